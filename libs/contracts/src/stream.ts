@@ -1,0 +1,27 @@
+import * as z from 'zod';
+import { Id, type Failure } from './primitives';
+import { EventQuery } from './sessions';
+import type { Delta, TimelineEvent } from './timeline';
+
+/** What a viewer sends on the stream socket. */
+export const ViewerMessage = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('watch'), sessionId: Id, after: EventQuery.shape.after }),
+  z.object({ type: z.literal('unwatch'), sessionId: Id }),
+  z.object({ type: z.literal('ping') }),
+]);
+export type ViewerMessage = z.infer<typeof ViewerMessage>;
+
+/** Something of the viewer's has changed, and is worth fetching again. */
+export interface Change {
+  resource: 'host' | 'session' | 'job';
+  id: string;
+}
+
+export type StreamMessage =
+  | { type: 'events'; sessionId: string; items: TimelineEvent[] }
+  /** The viewer now has every stored event. */
+  | { type: 'live'; sessionId: string }
+  | { type: 'delta'; sessionId: string; delta: Delta }
+  | { type: 'refused'; sessionId: string; error: Failure }
+  | ({ type: 'changed' } & Change)
+  | { type: 'pong' };
