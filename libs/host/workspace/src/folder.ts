@@ -1,0 +1,3 @@
+export declare function inspectFolder(
+  dir: string,
+): Promise<{ repository: string | null; remote: string | null }>;
