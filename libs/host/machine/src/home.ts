@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+
+/** Where a host keeps things under `COVEY_HOME`. */
+export interface HomePaths {
+  machine: string;
+  machineConfig: string;
+  machineKey: string;
+  agentsFile: string;
+  sessions: string;
+  worktrees: string;
+  checkpoints: string;
+  logs: string;
+}
+
+export function homePaths(home: string): HomePaths {
+  return {
+    machine: join(home, 'machine'),
+    machineConfig: join(home, 'machine', 'config.json'),
+    machineKey: join(home, 'machine', 'key.pem'),
+    agentsFile: join(home, 'agents.json'),
+    sessions: join(home, 'sessions'),
+    worktrees: join(home, 'worktrees'),
+    checkpoints: join(home, 'checkpoints'),
+    logs: join(home, 'logs'),
+  };
+}

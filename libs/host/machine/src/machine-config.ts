@@ -1,0 +1,42 @@
+import { CoveyError, Id, Path, toFailure } from '@covey/contracts';
+import * as z from 'zod';
+import { readIfPresent, writePrivateFile } from './files';
+import { homePaths } from './home';
+
+const MachineConfig = z.object({
+  url: z.url({ protocol: /^https?$/ }),
+  hostId: Id,
+  name: z.string(),
+  /** Sessions run in these folders and below them. */
+  folders: z.array(Path.regex(/^(\/|~$|~\/)/, 'must be an absolute path')),
+  maxJobs: z.int().min(1),
+});
+export type MachineConfig = z.infer<typeof MachineConfig>;
+
+/** Undefined until the machine is enrolled. */
+export async function readMachine(home: string): Promise<MachineConfig | undefined> {
+  const file = homePaths(home).machineConfig;
+  const text = readIfPresent(file);
+  if (text === undefined) return undefined;
+  try {
+    return MachineConfig.parse(JSON.parse(text));
+  } catch (error) {
+    throw new CoveyError(
+      'invalid_request',
+      `${file} is not valid. Correct it, or delete it and enroll again.\n${explain(error)}`,
+    );
+  }
+}
+
+/** A running node agent picks the change up. */
+export async function writeMachine(home: string, config: MachineConfig): Promise<void> {
+  const { data, error } = MachineConfig.safeParse(config);
+  if (error) {
+    throw new CoveyError('invalid_request', `The settings are not valid.\n${explain(error)}`);
+  }
+  writePrivateFile(homePaths(home).machineConfig, `${JSON.stringify(data, null, 2)}\n`);
+}
+
+function explain(error: unknown): string {
+  return error instanceof z.ZodError ? z.prettifyError(error) : toFailure(error).message;
+}
