@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { CoveyError, type FolderListing } from '@covey/contracts';
 import { hasErrorCode } from './files';
+import { requireMachine } from './machine-config';
 
 export function expandHome(path: string): string {
   return path === '~' || path.startsWith('~/') ? join(homedir(), path.slice(1)) : path;
@@ -20,8 +21,9 @@ export class AllowedFolders {
     private readonly roots: string[],
   ) {}
 
-  /** Links can change, so load afresh for each request. */
-  static async load(home: string, folders: string[]): Promise<AllowedFolders> {
+  /** Settings and links can change, so load afresh for each request. */
+  static async load(home: string): Promise<AllowedFolders> {
+    const { folders } = await requireMachine(home);
     const roots = await Promise.all(folders.map((folder) => realPathOf(expandHome(folder))));
     return new AllowedFolders(await realPathOf(home), [...new Set(roots)]);
   }
@@ -95,7 +97,7 @@ export class AllowedFolders {
 const UNREACHABLE = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG'];
 
 /** Follows links as far as the path exists, so a refusal says nothing about what is missing. */
-async function realPathOf(path: string): Promise<string> {
+export async function realPathOf(path: string): Promise<string> {
   try {
     return await realpath(path);
   } catch (error) {

@@ -10,6 +10,7 @@ export interface HomePaths {
   worktrees: string;
   checkpoints: string;
   logs: string;
+  sockets: string;
 }
 
 export function homePaths(home: string): HomePaths {
@@ -22,5 +23,6 @@ export function homePaths(home: string): HomePaths {
     worktrees: join(home, 'worktrees'),
     checkpoints: join(home, 'checkpoints'),
     logs: join(home, 'logs'),
+    sockets: join(home, 'sockets'),
   };
 }

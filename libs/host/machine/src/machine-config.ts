@@ -28,6 +28,15 @@ export async function readMachine(home: string): Promise<MachineConfig | undefin
   }
 }
 
+export async function requireMachine(home: string): Promise<MachineConfig> {
+  const config = await readMachine(home);
+  if (config) return config;
+  throw new CoveyError(
+    'no_machine',
+    'This machine is not enrolled. Run `covey up`, or `covey enroll URL`.',
+  );
+}
+
 /** A running node agent picks the change up. */
 export async function writeMachine(home: string, config: MachineConfig): Promise<void> {
   const { data, error } = MachineConfig.safeParse(config);

@@ -1,0 +1,11 @@
+import { runKeeper } from '@covey/host/keeper';
+import { createLogger, readSettings } from './settings';
+
+const log = createLogger('keeper', 2);
+process.on('uncaughtException', (err) => {
+  log.fatal({ err }, 'The keeper crashed');
+  process.exit(1);
+});
+
+await runKeeper({ ...readSettings(), log });
+process.exit(0);
