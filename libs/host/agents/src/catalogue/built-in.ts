@@ -1,0 +1,109 @@
+import type { AgentDefinition } from './agent-entry';
+
+const npmInstall = (name: string): string => `npm install -g ${name}@latest`;
+
+export const BUILT_IN: AgentDefinition[] = [
+  {
+    name: 'claude',
+    title: 'Claude Code',
+    command: ['claude'],
+    scripted: false,
+    adapter: {
+      name: '@agentclientprotocol/claude-agent-acp',
+      version: '0.117.1',
+      main: 'dist/index.js',
+      binaryVariable: 'CLAUDE_CODE_EXECUTABLE',
+    },
+    install: npmInstall('@anthropic-ai/claude-code'),
+    oldest: { version: '2.1.328', update: 'claude update' },
+    signIn: { fix: 'claude auth login', check: ['auth', 'status'] },
+    askingModes: ['default', 'plan'],
+    // In Claude Code an `ask` rule wins over the `allow` rules in the user's and the project's settings.
+    sessionMeta: {
+      claudeCode: {
+        options: {
+          settings: {
+            permissions: {
+              ask: ['Bash', 'Edit', 'Write', 'NotebookEdit', 'WebFetch', 'WebSearch', 'mcp__*'],
+            },
+            sandbox: { autoAllowBashIfSandboxed: false },
+          },
+        },
+      },
+    },
+  },
+  {
+    name: 'codex',
+    title: 'Codex',
+    command: ['codex'],
+    scripted: false,
+    adapter: {
+      name: '@agentclientprotocol/codex-acp',
+      version: '2.14.1',
+      main: 'dist/index.js',
+      binaryVariable: 'CODEX_PATH',
+    },
+    env: { INITIAL_AGENT_MODE: 'read-only' },
+    install: npmInstall('@openai/codex'),
+    oldest: { version: '0.177.3', update: npmInstall('@openai/codex') },
+    signIn: {
+      fix: 'codex login',
+      check: ['login', 'status'],
+      file: { path: '.codex/config.toml', has: /^\s*model_provider\s*=\s*["'](?!openai["'])/m },
+    },
+    askingModes: ['read-only'],
+    quirks: { failureMeta: { path: ['codex', 'threadStatus', 'type'], value: 'systemError' } },
+  },
+  {
+    name: 'gemini',
+    title: 'Gemini CLI',
+    command: ['gemini', '--acp'],
+    scripted: false,
+    // Every worktree is a new folder, and in one that it doesn't trust Gemini starts no MCP server.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    install: npmInstall('@google/gemini-cli'),
+    oldest: { version: '0.72.0', update: npmInstall('@google/gemini-cli') },
+    signIn: {
+      fix: 'gemini',
+      variables: ['GEMINI_API_KEY'],
+      file: { path: '.gemini/oauth_creds.json', has: /refresh_token/ },
+    },
+    askingModes: ['default', 'plan'],
+    quirks: { commandInTitle: true, inputIncludesCache: true, outputExcludesThoughts: true },
+  },
+  {
+    name: 'opencode',
+    title: 'OpenCode',
+    command: ['opencode', 'acp'],
+    scripted: false,
+    env: {
+      OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask' }),
+    },
+    install: npmInstall('opencode-ai'),
+    oldest: { version: '1.19.5', update: 'opencode upgrade' },
+    signIn: { fix: 'opencode auth login' },
+    askingModes: ['build', 'plan'],
+    quirks: { outputExcludesThoughts: true },
+  },
+  {
+    name: 'qwen',
+    title: 'Qwen Code',
+    command: ['qwen', '--acp'],
+    scripted: false,
+    install: npmInstall('@qwen-code/qwen-code'),
+    oldest: { version: '0.24.4', update: npmInstall('@qwen-code/qwen-code') },
+    signIn: { fix: 'qwen' },
+    askingModes: ['default', 'plan'],
+    quirks: { inputIncludesCache: true },
+  },
+  {
+    name: 'copilot',
+    title: 'GitHub Copilot CLI',
+    command: ['copilot', '--acp'],
+    scripted: false,
+    install: npmInstall('@github/copilot'),
+    oldest: { version: '1.0.102', update: 'copilot update' },
+    signIn: { fix: 'copilot login' },
+    quirks: { cumulativeTokens: true, inputIncludesCache: true, noStdioMcp: true },
+  },
+];
