@@ -1,5 +1,28 @@
 import { Command, type ParseOptionsResult } from 'commander';
 import { VERSION } from '@covey/contracts';
+import * as account from './commands/account';
+import * as agent from './commands/agent';
+import * as approval from './commands/approval';
+import * as audit from './commands/audit';
+import * as doctor from './commands/doctor';
+import * as down from './commands/down';
+import * as enroll from './commands/enroll';
+import * as job from './commands/job';
+import * as machine from './commands/machine';
+import * as people from './commands/people';
+import * as profile from './commands/profile';
+import * as project from './commands/project';
+import * as run from './commands/run';
+import * as session from './commands/session';
+import * as token from './commands/token';
+import * as up from './commands/up';
+
+const GROUPS = {
+  'Work:': [run, job, session, approval],
+  'This machine:': [up, down, doctor, enroll, machine, agent],
+  'Your account:': [account, token],
+  'Teams:': [people, project, profile, audit],
+};
 
 const OPTION_SHAPE = /^--?[a-z][\w-]*(=|$)/i;
 
@@ -28,5 +51,9 @@ export function createProgram(): Command {
     .showHelpAfterError('Add --help to see how to call it.')
     .exitOverride();
 
+  for (const [heading, modules] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const { register } of modules) register(program);
+  }
   return program;
 }

@@ -1,0 +1,117 @@
+import { createInterface } from 'node:readline';
+import { toFailure, type SendPrompt, type Session, type Turn } from '@covey/contracts';
+import { absence } from '../acknowledgement';
+import { insideSession, type Connection } from '../connection';
+import { paint } from '../output';
+import { oneLine, plain } from '../plain-text';
+import { agentLabel, consoleLink } from '../wording';
+import { cancelOnInterrupt } from './cancellable';
+import { onInterrupt } from './interrupt';
+import { patiently } from './patience';
+import { hasKeyboard } from './screen';
+import { Viewer } from './viewer';
+
+export function sessionHeading(url: string, session: Session): string[] {
+  return [
+    `${paint('bold', `Session ${session.id}`)}: ${agentLabel(session)} on ${oneLine(session.dir)}`,
+    paint('dim', consoleLink(url, 'session', session.id)),
+  ];
+}
+
+/** Sends a prompt and shows the session until that turn has ended. Ctrl-C cancels the turn. */
+export async function driveTurn(
+  connection: Connection,
+  session: Session,
+  prompt: SendPrompt,
+): Promise<Turn> {
+  const { client, url } = connection;
+  const { id } = session;
+  const viewer = new Viewer(connection, { turnCosts: true });
+  const sent = client.sendPrompt({ id, ...prompt });
+  using _interrupts = cancelOnInterrupt(viewer, 'turn', sent, {
+    request: (turn) => client.cancelTurn({ id, turnId: turn.id }),
+    command: () => `covey session cancel ${id}`,
+  });
+  const turn = await sent;
+  viewer.note(...sessionHeading(url, session));
+  await noteAbsence(connection, viewer, session);
+  let ended = false;
+  await viewer.follow(session, {
+    after: turn.promptSeq - 1,
+    onEvent(event) {
+      ended ||= event.type === 'turn.ended' && event.turnId === turn.id;
+    },
+    isDone: () => ended,
+  });
+  return patiently(() => client.getTurn({ id, turnId: turn.id }));
+}
+
+/** The whole conversation and all that follows, with each line of input sent as a prompt. */
+export async function chat(connection: Connection, session: Session): Promise<void> {
+  const { client, url } = connection;
+  const { id } = session;
+  const viewer = new Viewer(connection, { turnCosts: true });
+  const warn = (error: unknown): void => viewer.note(paint('red', plain(toFailure(error).message)));
+  const prompted = new Set<string>();
+  const ended = new Set<string>();
+  const mine: string[] = [];
+  let inputEnded = false;
+
+  using _interrupts = onInterrupt(() => {
+    if (prompted.isSubsetOf(ended)) return viewer.close();
+    viewer.note(paint('yellow', 'Cancelling the turn.'));
+    client.cancelTurn({ id }).catch(warn);
+  });
+  const sendInput = async (): Promise<void> => {
+    for await (const text of hasKeyboard() ? typedLines(viewer) : pipedLines(viewer)) {
+      if (text.trim() === '') continue;
+      try {
+        mine.push((await client.sendPrompt({ id, text })).id);
+      } catch (error) {
+        if (!hasKeyboard()) throw error;
+        warn(error);
+        viewer.note(paint('red', 'This was not sent:'), plain(text));
+      }
+    }
+    if (hasKeyboard()) viewer.close();
+    inputEnded = true;
+    viewer.check();
+  };
+
+  viewer.note(...sessionHeading(url, session));
+  await noteAbsence(connection, viewer, session);
+  if (hasKeyboard()) {
+    viewer.note(paint('dim', 'Enter sends, Ctrl-C cancels a turn, Ctrl-D leaves it running.'));
+  }
+  const following = viewer.follow(session, {
+    after: 0,
+    onEvent(event) {
+      if (event.type === 'prompt') prompted.add(event.turnId);
+      if (event.type === 'turn.ended') ended.add(event.turnId);
+    },
+    isDone: () => inputEnded && mine.every((turnId) => ended.has(turnId)),
+  });
+  await Promise.all([following, sendInput()]).finally(() => viewer.close());
+}
+
+async function* typedLines({ screen, signal }: Viewer): AsyncIterable<string> {
+  for (;;) {
+    const line = await screen.ask(paint('bold', '> '), signal);
+    if (line === undefined) return;
+    yield line;
+  }
+}
+
+function pipedLines({ signal }: Viewer): AsyncIterable<string> {
+  return createInterface({ input: process.stdin, signal });
+}
+
+async function noteAbsence(
+  { client }: Connection,
+  viewer: Viewer,
+  { hostId }: Session,
+): Promise<void> {
+  if (insideSession()) return;
+  const away = await absence(client, hostId);
+  if (away) viewer.note(paint('yellow', `${away} Prompts wait for it.`));
+}
