@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureEnvironment } from './environments.mjs';
+import { handOver } from './hand-over.mjs';
+import { buildStamp, dist, homeFolder, isCheckout, root, toolsFolder } from './places.mjs';
+
+/**
+ * Runs the CLI on Node 24, first installing and building what it lacks.
+ * @param {string[]} args
+ * @returns {Promise<void>}
+ */
+export function launch(args) {
+  // `npm start` moves to the checkout, away from the folder in which it was typed.
+  const { INIT_CWD, npm_lifecycle_event: script } = process.env;
+  if (script === 'start' && INIT_CWD && process.cwd() === root) process.chdir(INIT_CWD);
+
+  const tools = toolsFolder();
+  process.env.COVEY_HOME = homeFolder();
+  process.env.COVEY_TOOLS = tools;
+
+  const wantsHelp = args.includes('--help') || args.includes('-h');
+  const command = wantsHelp ? 'help' : args[0];
+  return reportingErrors(async () => {
+    const cli = join(dist, 'cli.mjs');
+    if (!isCheckout && !existsSync(cli)) {
+      throw new Error(
+        'This copy of Covey was never built, because npm ran no scripts. Install it again with --ignore-scripts=false.',
+      );
+    }
+    const environment = await ensureEnvironment(tools, command === 'up' ? 'server' : 'client');
+    // Other commands must be quick, and must match a Covey that is running.
+    const starts = command === 'up' || command === 'enroll';
+    if (isCheckout && (starts || !existsSync(buildStamp))) {
+      const { ensureBuild } = await import('./checkout.mjs');
+      await ensureBuild(environment);
+    }
+    await handOver(environment.node, [cli, ...args]);
+  });
+}
+
+/**
+ * @param {() => Promise<void>} work
+ * @returns {Promise<void>}
+ */
+export async function reportingErrors(work) {
+  try {
+    await work();
+  } catch (error) {
+    process.stderr.write(`error: ${/** @type {Error} */ (error).message}\n`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,102 @@
+// Provisions what some tests need, then runs Jest. `tools/run.mjs` starts it.
+//   [JEST ARGUMENTS]                   all tests but those of a fresh clone
+//   --areas [AREA…] [JEST OPTIONS]     folders of `apps/e2e/src`
+//   --fresh-clone                      installs from git, which takes minutes
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { handOver } from '../apps/cli/launcher/hand-over.mjs';
+import { reportingErrors } from '../apps/cli/launcher/launch.mjs';
+import { root } from '../apps/cli/launcher/places.mjs';
+import { runQuietly, step } from '../apps/cli/launcher/steps.mjs';
+import config from '../jest.config.mjs';
+import { ensureBrowser } from './browser.mjs';
+
+const E2E = 'apps/e2e/src';
+const FRESH_CLONE = `${E2E}/setup/fresh-clone`;
+
+/** What may be impossible to get, with the paths of the tests that need it. */
+const NEEDS = [
+  {
+    name: 'the Claude Code, Codex and Gemini CLIs',
+    paths: ['real-agent'],
+    provide: () =>
+      step('Checking the agent CLIs that tests drive', () =>
+        runQuietly(process.execPath, ['libs/testing/src/real-agents/install.mjs']),
+      ),
+  },
+  {
+    name: 'Chromium or Chrome',
+    paths: [`${E2E}/console/`],
+    async provide() {
+      process.env.COVEY_TEST_BROWSER = await ensureBrowser();
+    },
+  },
+];
+
+/** @returns {Promise<typeof NEEDS>} those that could not be met */
+async function provideNeeds() {
+  const unmet = [];
+  for (const need of NEEDS) {
+    try {
+      await need.provide();
+    } catch (cause) {
+      const reason = `Could not get ${need.name}: ${/** @type {Error} */ (cause).message}`;
+      if (process.env.CI) throw new Error(`${reason}\nIn CI no test is skipped.`, { cause });
+      console.error(reason);
+      unmet.push(need);
+    }
+  }
+  return unmet;
+}
+
+/**
+ * @param {string[]} args areas, then options for Jest
+ * @returns {string[]}
+ */
+function selectAreas(args) {
+  const firstOption = args.findIndex((arg) => arg.startsWith('-'));
+  const areas = firstOption < 0 ? args : args.slice(0, firstOption);
+  const known = readdirSync(join(root, E2E), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => name);
+  const unknown = areas.find((area) => !known.includes(area));
+  if (unknown) throw new Error(`There is no area "${unknown}". Choose from: ${known.join(', ')}.`);
+  const paths = areas.length > 0 ? areas.map((area) => `${E2E}/${area}/`) : [E2E];
+  return [...paths, ...args.slice(areas.length)];
+}
+
+/**
+ * @param {string[]} args
+ * @param {string[]} leftOut
+ * @returns {Promise<void>}
+ */
+function runJest(args, leftOut) {
+  // `--testPathIgnorePatterns` would replace each project's own.
+  const projects = config.projects.map((project) => ({
+    ...project,
+    testPathIgnorePatterns: [...(project.testPathIgnorePatterns ?? ['/node_modules/']), ...leftOut],
+  }));
+  return handOver(process.execPath, [
+    '--experimental-vm-modules',
+    '--disable-warning=ExperimentalWarning',
+    'node_modules/jest/bin/jest.js',
+    `--config=${JSON.stringify({ maxWorkers: 2, ...config, rootDir: root, projects })}`,
+    ...args,
+  ]);
+}
+
+await reportingErrors(async () => {
+  const args = process.argv.slice(2);
+  if (args[0] === '--fresh-clone') return runJest([FRESH_CLONE, ...args.slice(1)], []);
+
+  const jestArgs = args[0] === '--areas' ? selectAreas(args.slice(1)) : args;
+  const unmet = await provideNeeds();
+  process.on('exit', () => {
+    for (const { name, paths } of unmet) {
+      console.error(
+        `\nSkipped, for want of ${name}: tests with ${paths.join(' or ')} in their path.`,
+      );
+    }
+  });
+  await runJest(jestArgs, [FRESH_CLONE, ...unmet.flatMap(({ paths }) => paths)]);
+});
