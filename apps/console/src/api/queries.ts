@@ -1,0 +1,77 @@
+import type {
+  Change,
+  Host,
+  Job,
+  JobColumn,
+  JobSummary,
+  List,
+  Me,
+  Profile,
+  Session,
+} from '@covey/contracts';
+import {
+  useInfiniteQuery,
+  useQuery,
+  type UseInfiniteQueryResult,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { api } from './client';
+import { queryClient } from './query-client';
+import { createRefresher } from './refresher';
+
+const PAGE_SIZE = 25;
+
+export const refresh = createRefresher(queryClient);
+
+/** An object's key is `[resource, id]`, and that of a list starts with the plural. */
+export function refreshChanged({ resource, id }: Change): void {
+  refresh([resource, id], [`${resource}s`]);
+}
+
+export function useMe(): UseQueryResult<Me> {
+  return useQuery({ queryKey: ['me'], queryFn: () => api.getMe(), staleTime: Infinity });
+}
+
+export function useHosts(): UseQueryResult<Host[]> {
+  return useQuery({ queryKey: ['hosts'], queryFn: async () => (await api.listHosts()).items });
+}
+
+export function useHost(id: string): Host | undefined {
+  return useHosts().data?.find((host) => host.id === id);
+}
+
+export function useProfiles(): UseQueryResult<Profile[]> {
+  return useQuery({
+    queryKey: ['profiles'],
+    queryFn: async () => (await api.listProfiles()).items,
+  });
+}
+
+export function useSession(id: string): UseQueryResult<Session> {
+  return useQuery({ queryKey: ['session', id], queryFn: () => api.getSession({ id }) });
+}
+
+export function useJob(id: string): UseQueryResult<Job> {
+  return useQuery({ queryKey: ['job', id], queryFn: () => api.getJob({ id }) });
+}
+
+export function useJobs(column?: JobColumn): UseInfiniteQueryResult<JobSummary[]> {
+  return usePages(['jobs', column ?? 'all'], (page) => api.listJobs({ ...page, column }));
+}
+
+export function useSessions(jobs: 'include' | 'exclude'): UseInfiniteQueryResult<Session[]> {
+  return usePages(['sessions', jobs], (page) => api.listSessions({ ...page, jobs }));
+}
+
+function usePages<Item>(
+  queryKey: string[],
+  list: (page: { limit: number; before?: string }) => Promise<List<Item>>,
+): UseInfiniteQueryResult<Item[]> {
+  return useInfiniteQuery({
+    queryKey,
+    queryFn: ({ pageParam }) => list({ limit: PAGE_SIZE, before: pageParam }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.next,
+    select: ({ pages }) => pages.flatMap((page) => page.items),
+  });
+}

@@ -1,0 +1,1 @@
+export { MachinesPage as default } from '../../../machines/machines-page';

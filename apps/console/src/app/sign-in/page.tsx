@@ -1,0 +1,1 @@
+export { SignInPage as default } from '../../sign-in/sign-in-page';

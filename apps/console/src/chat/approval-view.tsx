@@ -1,0 +1,147 @@
+import type { Answer, PermissionRequest } from '@covey/contracts';
+import { useMutation } from '@tanstack/react-query';
+import { CircleQuestionMark, ShieldQuestionMark } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { useState, type ReactNode } from 'react';
+import { api, hasCode } from '../api/client';
+import { FileChange } from '../content/output';
+import { Button } from '../ui/button';
+import { Disclosure, Gist } from '../ui/disclosure';
+import { Row } from '../ui/layout';
+import { TAGS } from '../ui/rich-text';
+import { Badge, Callout, ErrorNote, Spinner } from '../ui/status';
+import styles from './approval.module.css';
+import { GivenAnswers, QuestionForm } from './question-form';
+import { useShortPaths } from './short-path';
+import type { ApprovalItem } from './timeline-items';
+
+const TONES = { allowed: 'success', denied: 'danger', withdrawn: 'neutral' } as const;
+
+export function ApprovalView({ item }: { item: ApprovalItem }): ReactNode {
+  const t = useTranslations('approval');
+  const { request, status } = item;
+  const title = useShortPaths()(request.title);
+  const answer = useMutation({
+    mutationFn: (given: Answer) => api.answerApproval({ id: item.approvalId, ...given }),
+  });
+  const Icon = request.kind === 'question' ? CircleQuestionMark : ShieldQuestionMark;
+  const tooLate = hasCode(answer.error, 'approval_already_answered') && (
+    <Callout tone="warning" role="alert">
+      {t('tooLate')}
+    </Callout>
+  );
+
+  if (status !== 'pending' && status !== 'sent') {
+    return (
+      <>
+        <Disclosure
+          open={item.values !== undefined}
+          summary={
+            <>
+              <Icon />
+              <Gist>{title}</Gist>
+              <Badge tone={TONES[status]}>{t(`outcome.${request.kind}.${status}`)}</Badge>
+            </>
+          }
+        >
+          {request.kind === 'permission' ? (
+            <Subject request={request} />
+          ) : (
+            <GivenAnswers request={request} values={item.values ?? {}} />
+          )}
+          {item.answeredBy && (
+            <small className={styles.part}>{t('answeredBy', { name: item.answeredBy })}</small>
+          )}
+        </Disclosure>
+        {tooLate}
+      </>
+    );
+  }
+
+  return (
+    <section className={styles.card} aria-label={t(request.kind)}>
+      <header>
+        <Icon />
+        <h2>{title}</h2>
+        <span>{t(request.kind)}</span>
+      </header>
+      {request.kind === 'permission' && <Subject request={request} />}
+      <div className={styles.answer}>
+        {tooLate || <ErrorNote error={answer.error} />}
+        {status === 'sent' || answer.isSuccess ? (
+          <p role="status">
+            <Spinner />
+            {t('sent')}
+          </p>
+        ) : (
+          <fieldset disabled={answer.isPending}>
+            {request.kind === 'permission' ? (
+              <Options request={request} onAnswer={answer.mutate} />
+            ) : (
+              <QuestionForm id={item.approvalId} request={request} onAnswer={answer.mutate} />
+            )}
+          </fieldset>
+        )}
+      </div>
+    </section>
+  );
+}
+
+/** All that the agent asks to do. The command is never shortened. */
+function Subject({ request }: { request: PermissionRequest }): ReactNode {
+  const shorten = useShortPaths();
+  const paths = request.paths.filter((path) => !request.diffs.some((diff) => diff.path === path));
+  return (
+    <>
+      {request.command && <pre className={styles.part}>{request.command}</pre>}
+      {paths.length > 0 && <pre className={styles.part}>{paths.map(shorten).join('\n')}</pre>}
+      {request.diffs.map((diff, index) => (
+        <FileChange key={index} diff={diff} path={shorten(diff.path)} />
+      ))}
+    </>
+  );
+}
+
+function Options(props: { request: PermissionRequest; onAnswer(answer: Answer): void }): ReactNode {
+  const { options, rule } = props.request;
+  const t = useTranslations('approval');
+  const [remember, setRemember] = useState<Answer['remember']>();
+  const offered = (decision: Answer['decision']): { id?: string; label: string }[] => {
+    const own = options.filter(({ kind }) => kind.startsWith('allow') === (decision === 'allow'));
+    const once = own.filter(({ kind }) => kind.endsWith('once'));
+    const always = own.filter(({ kind }) => kind.endsWith('always'));
+    return own.length > 0 ? [...once, ...always] : [{ label: t(decision) }];
+  };
+
+  return (
+    <div className={styles.options}>
+      <Row>
+        {(['allow', 'deny'] as const).map((decision) =>
+          offered(decision).map(({ id, label }, index) => (
+            <Button
+              key={id ?? decision}
+              variant={decision === 'deny' ? 'danger' : index === 0 ? 'primary' : 'plain'}
+              onClick={() => props.onAnswer({ decision, optionId: id, remember })}
+            >
+              {label}
+            </Button>
+          )),
+        )}
+      </Row>
+      {rule && (
+        <select
+          aria-label={t('remember')}
+          value={remember ?? ''}
+          onChange={({ target }) => setRemember((target.value || undefined) as Answer['remember'])}
+        >
+          <option value="">{t('rememberNot')}</option>
+          <option value="session">{t('rememberSession')}</option>
+          <option value="project">{t('rememberProject')}</option>
+        </select>
+      )}
+      {rule && remember && (
+        <small>{t.rich('ruleCovers', { ...TAGS, rule: rule.command ?? rule.tool ?? '' })}</small>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import type { SendPrompt, Session, UpdateSession } from '@covey/contracts';
+import { useMutation } from '@tanstack/react-query';
+import { ArrowUp, Square } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { api } from '../api/client';
+import { queryClient } from '../api/query-client';
+import { PERMISSION_MODES } from '../placement/use-placement';
+import { PromptBox } from '../prompt/prompt-box';
+import { usePrompt } from '../prompt/use-prompt';
+import { Button } from '../ui/button';
+import { Form } from '../ui/form';
+import { ErrorNote } from '../ui/status';
+import styles from './chat.module.css';
+
+interface Props {
+  session: Session;
+  label: string;
+  placeholder: string;
+  deliver(prompt: SendPrompt): Promise<unknown>;
+  /** The turn that can be cancelled. */
+  turnId?: string;
+}
+
+export function Composer({ session, label, placeholder, deliver, turnId }: Props): ReactNode {
+  const t = useTranslations();
+  const { id, settings } = session;
+  const prompt = usePrompt(`session.${id}`);
+  const send = useMutation({ mutationFn: () => prompt.send(deliver) });
+  const cancel = useMutation({ mutationFn: () => api.cancelTurn({ id, turnId }) });
+  const update = useMutation({
+    mutationFn: (change: UpdateSession) => api.updateSession({ id, ...change }),
+    onSuccess: () => queryClient.invalidateQueries({ queryKey: ['session', id] }),
+  });
+  const ready = prompt.text.trim() !== '' && !send.isPending;
+
+  return (
+    <Form onSubmit={() => ready && send.mutate()}>
+      <ErrorNote error={send.error ?? cancel.error ?? update.error} />
+      <PromptBox
+        prompt={prompt}
+        takesImages={settings?.images}
+        enterSends
+        rows={1}
+        aria-label={label}
+        placeholder={placeholder}
+      >
+        <div className={styles.pickers}>
+          <Picker
+            label={t('permissions.label')}
+            value={session.permissions}
+            choices={PERMISSION_MODES.map((mode) => ({ id: mode, name: t(`permissions.${mode}`) }))}
+            onChange={(permissions) => update.mutate({ permissions })}
+          />
+          <Picker
+            label={t('chat.model')}
+            value={settings?.model}
+            choices={settings?.models ?? []}
+            onChange={(model) => update.mutate({ model })}
+          />
+          <Picker
+            label={t('chat.mode')}
+            value={settings?.mode}
+            choices={settings?.modes ?? []}
+            onChange={(mode) => update.mutate({ mode })}
+          />
+        </div>
+        {turnId && (
+          <Button
+            icon={Square}
+            label={t('chat.cancelTurn')}
+            busy={cancel.isPending}
+            onClick={() => cancel.mutate()}
+          />
+        )}
+        <Button
+          type="submit"
+          variant="primary"
+          icon={ArrowUp}
+          label={t('chat.send')}
+          disabled={!ready}
+          busy={send.isPending}
+        />
+      </PromptBox>
+    </Form>
+  );
+}
+
+interface PickerProps<Id extends string> {
+  label: string;
+  value: Id | undefined;
+  choices: { id: Id; name: string; description?: string }[];
+  onChange(id: Id): void;
+}
+
+function Picker<Id extends string>({
+  label,
+  value,
+  choices,
+  onChange,
+}: PickerProps<Id>): ReactNode {
+  if (choices.length === 0) return null;
+  return (
+    <select
+      aria-label={label}
+      title={label}
+      value={value ?? ''}
+      onChange={({ target }) => onChange(target.value as Id)}
+    >
+      {!choices.some(({ id }) => id === value) && (
+        <option value={value ?? ''} disabled>
+          {value ?? label}
+        </option>
+      )}
+      {choices.map(({ id, name, description }) => (
+        <option key={id} value={id} title={description}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,9 @@
+import type { Workspace } from '@covey/contracts';
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+
+export function WorkspaceNote({ workspace }: { workspace: Workspace }): ReactNode {
+  const t = useTranslations('chat');
+  if (workspace.kind === 'in_place') return t('inPlace');
+  return t('worktree', { count: workspace.uncommittedFiles });
+}

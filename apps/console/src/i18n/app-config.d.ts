@@ -1,0 +1,8 @@
+import type messages from './en.json';
+
+/** Makes a missing translation key a type error. */
+declare module 'next-intl' {
+  interface AppConfig {
+    Messages: typeof messages;
+  }
+}

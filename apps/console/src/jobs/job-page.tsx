@@ -1,0 +1,103 @@
+'use client';
+
+import { hasEnded, type Job } from '@covey/contracts';
+import { useTranslations } from 'next-intl';
+import { useSearchParams } from 'next/navigation';
+import { useState, type ReactNode } from 'react';
+import { api } from '../api/client';
+import { useJob, useSession } from '../api/queries';
+import { Chat } from '../chat/chat';
+import { Composer } from '../chat/composer';
+import { DiffStat } from '../content/diff-stat';
+import { SessionIdContext } from '../content/output';
+import { PlacementFacts } from '../placement/placement-facts';
+import { PageHeader } from '../ui/layout';
+import { Loaded } from '../ui/placeholders';
+import { Callout } from '../ui/status';
+import { JobActionError, JobActions, useJobAction } from './job-actions';
+import { JobChanges } from './job-changes';
+import { JobDetails } from './job-details';
+import { JobBadge, WaitReason } from './job-status';
+import styles from './job.module.css';
+
+const VIEWS = ['chat', 'changes', 'details'] as const;
+
+export function JobPage(): ReactNode {
+  const query = useJob(useSearchParams().get('id') ?? '');
+  return <Loaded query={query}>{(job) => <JobView key={job.id} job={job} />}</Loaded>;
+}
+
+function JobView({ job }: { job: Job }): ReactNode {
+  const t = useTranslations('job');
+  const [view, setView] = useState<(typeof VIEWS)[number]>('chat');
+  const session = useSession(job.sessionId).data;
+  const action = useJobAction(job.id);
+  const takesFeedback = hasEnded(job.status) && job.review === 'pending';
+
+  return (
+    <>
+      <PageHeader
+        title={job.title ?? job.id}
+        back={{ href: '/jobs', label: t('back') }}
+        facts={
+          <>
+            <JobBadge job={job} />
+            <PlacementFacts of={{ ...job, usage: session?.usage ?? job.usage }} />
+          </>
+        }
+      >
+        <JobActions job={job} action={action} />
+      </PageHeader>
+      <div className={styles.page} data-view={view}>
+        <div className={styles.views} role="group" aria-label={t('views')}>
+          {VIEWS.map((name) => (
+            <button
+              key={name}
+              name={name}
+              aria-pressed={name === view}
+              onClick={() => setView(name)}
+            >
+              {t(name)}
+              {name === 'changes' && job.diffstat && <DiffStat {...job.diffstat} />}
+            </button>
+          ))}
+        </div>
+        <div className={styles.notes}>
+          <JobActionError action={action} />
+          {job.waitingFor && job.waitingFor !== 'person' && (
+            <Callout tone="neutral" role="status">
+              <WaitReason job={job} />
+            </Callout>
+          )}
+        </div>
+        <div className={styles.chat}>
+          <Chat
+            sessionId={job.sessionId}
+            root={job.workspace?.path ?? job.dir}
+            footer={() =>
+              session &&
+              takesFeedback && (
+                <Composer
+                  session={session}
+                  label={t('feedback')}
+                  placeholder={t('feedbackPlaceholder')}
+                  deliver={(prompt) => api.sendFeedback({ id: job.id, ...prompt })}
+                />
+              )
+            }
+          />
+        </div>
+        {view === 'changes' && (
+          <div className={styles.changes}>
+            <JobChanges job={job} />
+          </div>
+        )}
+        <aside className={styles.details} aria-label={t('details')}>
+          <SessionIdContext value={job.sessionId}>
+            <JobDetails job={job} usage={session?.usage ?? job.usage} />
+          </SessionIdContext>
+        </aside>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import type { Session, SessionStatus } from '@covey/contracts';
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { Badge, type Tone } from '../ui/status';
+
+const TONES: Record<SessionStatus, Tone> = {
+  starting: 'info',
+  idle: 'success',
+  running: 'info',
+  waiting: 'warning',
+  stopping: 'neutral',
+  stopped: 'neutral',
+};
+
+export function SessionBadge({ session: { status, error } }: { session: Session }): ReactNode {
+  const t = useTranslations('sessions.status');
+  if (error && status === 'stopped') return <Badge tone="danger">{t('failed')}</Badge>;
+  return <Badge tone={TONES[status]}>{t(status)}</Badge>;
+}

@@ -1,0 +1,87 @@
+'use client';
+
+import type { Session } from '@covey/contracts';
+import { useMutation } from '@tanstack/react-query';
+import { Power, RotateCw } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { redirect, useSearchParams } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { api } from '../api/client';
+import { useHost, useSession } from '../api/queries';
+import { Chat } from '../chat/chat';
+import { Composer } from '../chat/composer';
+import { TokenFacts } from '../chat/usage';
+import { PlacementFacts } from '../placement/placement-facts';
+import { Button } from '../ui/button';
+import { PageHeader } from '../ui/layout';
+import { Loaded } from '../ui/placeholders';
+import { Callout, ErrorNote } from '../ui/status';
+import { SessionBadge } from './session-badge';
+
+export function SessionPage(): ReactNode {
+  const query = useSession(useSearchParams().get('id') ?? '');
+  if (query.data?.jobId) redirect(`/job?id=${query.data.jobId}`);
+  return (
+    <Loaded query={query}>{(session) => <SessionView key={session.id} session={session} />}</Loaded>
+  );
+}
+
+function SessionView({ session }: { session: Session }): ReactNode {
+  const t = useTranslations('sessions');
+  const { id, status } = session;
+  const host = useHost(session.hostId);
+  const control = useMutation({
+    mutationFn: (action: 'stopSession' | 'restartSession') => api[action]({ id }),
+  });
+  const placeholder = status === 'stopped' ? 'resumePlaceholder' : 'placeholder';
+
+  return (
+    <>
+      <PageHeader
+        title={session.label ?? session.title ?? t('untitled')}
+        back={{ href: '/sessions', label: t('back') }}
+        facts={
+          <>
+            <SessionBadge session={session} />
+            <PlacementFacts of={session} />
+            <TokenFacts usage={session.usage} />
+          </>
+        }
+      >
+        <Button
+          icon={RotateCw}
+          label={t('restart')}
+          disabled={control.isPending}
+          onClick={() => control.mutate('restartSession')}
+        />
+        <Button
+          icon={Power}
+          title={t('stopHint')}
+          disabled={control.isPending || status === 'stopped' || status === 'stopping'}
+          onClick={() => control.mutate('stopSession')}
+        >
+          {t('stop')}
+        </Button>
+      </PageHeader>
+      <Chat
+        sessionId={id}
+        root={session.dir}
+        footer={(turnId) => (
+          <>
+            <ErrorNote error={control.error} />
+            {host?.online === false && (
+              <Callout tone="warning">{t('machineOffline', { name: host.name })}</Callout>
+            )}
+            <Composer
+              session={session}
+              label={t('prompt')}
+              placeholder={t(turnId ? 'queuePlaceholder' : placeholder)}
+              turnId={turnId}
+              deliver={(prompt) => api.sendPrompt({ id, ...prompt })}
+            />
+          </>
+        )}
+      />
+    </>
+  );
+}

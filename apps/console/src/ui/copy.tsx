@@ -1,0 +1,28 @@
+import { Check, Copy } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { useState, type ReactNode } from 'react';
+import { Button } from './button';
+import styles from './copy.module.css';
+
+/** A block of code with a button that copies `text`. */
+export function Copyable(props: { text: string; wrap?: boolean; children?: ReactNode }): ReactNode {
+  const t = useTranslations('ui');
+  const [copied, setCopied] = useState(false);
+  return (
+    <div className={styles.block}>
+      <pre tabIndex={0} data-wrap={props.wrap}>
+        <code>{props.children ?? props.text}</code>
+      </pre>
+      {/* Browsers offer the clipboard only over HTTPS and on loopback. */}
+      {globalThis.isSecureContext && (
+        <Button
+          variant="quiet"
+          icon={copied ? Check : Copy}
+          label={t(copied ? 'copied' : 'copy')}
+          onBlur={() => setCopied(false)}
+          onClick={() => navigator.clipboard.writeText(props.text).then(() => setCopied(true))}
+        />
+      )}
+    </div>
+  );
+}
