@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { oneLine, plain, toJson, verbatim } from './plain-text';
 
 const TRICKS = [

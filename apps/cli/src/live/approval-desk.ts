@@ -1,5 +1,6 @@
 import type { Client } from '@covey/client';
 import {
+  CoveyError,
   toFailure,
   type Answer,
   type AnswerValues,
@@ -82,11 +83,14 @@ export class ApprovalDesk {
 
   private async present(id: string, request: ApprovalRequest, signal: AbortSignal): Promise<void> {
     const { client, screen, link, note } = this.surroundings;
+    if (screen) {
+      const quiet = AbortSignal.timeout(TYPE_AHEAD_MS);
+      while ((await screen.ask('', quiet)) !== undefined);
+    }
+    if (signal.aborted) return;
     note(...requestLines(request));
     if (!screen && request.kind === 'question') note(...request.fields.flatMap(fieldLines));
-    while (screen && !signal.aborted) {
-      const quiet = AbortSignal.any([signal, AbortSignal.timeout(TYPE_AHEAD_MS)]);
-      while ((await screen.ask('', quiet)) !== undefined);
+    while (screen) {
       const answer = await (request.kind === 'question'
         ? this.askQuestion(request, signal)
         : this.askPermission(request.rule, signal));
@@ -96,7 +100,7 @@ export class ApprovalDesk {
         return;
       } catch (error) {
         const { code, message } = toFailure(error);
-        if (code !== 'internal' || !signal.aborted) note(paint('yellow', plain(message)));
+        if (error instanceof CoveyError || !signal.aborted) note(paint('yellow', plain(message)));
         if (code === 'approval_already_answered') return;
       }
     }

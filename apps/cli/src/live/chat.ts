@@ -62,17 +62,22 @@ export async function chat(connection: Connection, session: Session): Promise<vo
     viewer.note(paint('yellow', 'Cancelling the turn.'));
     client.cancelTurn({ id }).catch(warn);
   });
-  const sendInput = async (): Promise<void> => {
-    for await (const text of hasKeyboard() ? typedLines(viewer) : pipedLines(viewer)) {
-      if (text.trim() === '') continue;
-      try {
-        mine.push((await client.sendPrompt({ id, text })).id);
-      } catch (error) {
-        if (!hasKeyboard()) throw error;
-        warn(error);
-        viewer.note(paint('red', 'This was not sent:'), plain(text));
-      }
+  const send = async (text: string): Promise<void> => {
+    try {
+      mine.push((await client.sendPrompt({ id, text })).id);
+    } catch (error) {
+      warn(error);
+      viewer.note(paint('red', 'This was not sent:'), plain(text));
+      if (!hasKeyboard()) process.exitCode = 1;
     }
+  };
+  const sendInput = async (): Promise<void> => {
+    // Prompts go out in order, and typing goes on meanwhile.
+    let sending = Promise.resolve();
+    for await (const text of hasKeyboard() ? typedLines(viewer) : pipedLines(viewer)) {
+      if (text.trim() !== '') sending = sending.then(() => send(text));
+    }
+    await sending;
     if (hasKeyboard()) viewer.close();
     inputEnded = true;
     viewer.check();

@@ -25,11 +25,15 @@ export class Screen {
   private editor?: Interface;
   /** The output's unfinished last line, which is redrawn with the prompt. */
   private partial = '';
+  private midLine = false;
   private pasting = false;
 
   write(text: string): void {
     const { editor } = this;
-    if (!editor) return write(process.stderr, text);
+    if (!editor) {
+      if (text) this.midLine = !text.endsWith('\n');
+      return write(process.stderr, text);
+    }
     const output = this.partial + text;
     let end = output.lastIndexOf('\n') + 1;
     if (output.length - end > 4 * process.stderr.columns) {
@@ -83,6 +87,7 @@ export class Screen {
   }
 
   private open(): Interface {
+    if (this.midLine) this.write('\n');
     const editor = createInterface({ input: process.stdin, output: process.stderr, prompt: '' });
     editor.on('line', (line) => this.take(editor, line));
     editor.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));

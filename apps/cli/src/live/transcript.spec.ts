@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Transcript } from './transcript';
 
 function render(steps, options = {}) {
@@ -79,7 +79,10 @@ describe('messages', () => {
           fc.subarray(deltas),
           fc.shuffledSubarray([...deltas, ...deltas]),
         ),
-        eventFirst: fc.infiniteStream(fc.nat(3).map((roll) => roll === 0)),
+        eventFirst: fc.array(
+          fc.nat(3).map((roll) => roll === 0),
+          { minLength: 40, maxLength: 40 },
+        ),
       });
     });
     fc.assert(
@@ -87,7 +90,7 @@ describe('messages', () => {
         const queues = [[...events], [...deltas]];
         const steps = [];
         while (queues.some((queue) => queue.length > 0)) {
-          const [first, second] = eventFirst.next().value ? queues : queues.toReversed();
+          const [first, second] = eventFirst[steps.length % 40] ? queues : queues.toReversed();
           steps.push(first.shift() ?? second.shift());
         }
         const written = render(steps);
