@@ -126,7 +126,7 @@ export class Settings {
     const { current, configId } = this.selectors[setting];
     if (value === current) return;
     if (configId) {
-      const params = { sessionId, configId, value };
+      const params: acp.SetSessionConfigOptionRequest = { sessionId, configId, value };
       return this.takeOptions(
         (await agent.request('session/set_config_option', params)).configOptions,
       );
