@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { applyDelta, applyEvents, EMPTY_TIMELINE, growingItems, openApprovals } from './timeline';
 
 const numbered = (bodies) =>

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { rmSync } from 'node:fs';
 import { Repo, scratchFolder } from '@covey/testing';
 import { createPatch } from 'diff';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { diffFiles, diffRows } from './diff-model';
 
 it('gives every row the number of its line in the old and the new file', () => {
