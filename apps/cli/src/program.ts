@@ -46,7 +46,15 @@ export function createProgram(): Command {
     .description('Runs coding agents for teams, with one console and one audit trail.')
     .version(VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'show this help')
-    .helpCommand(false)
+    .configureHelp({
+      // `help` works in every group, and need not be listed in each.
+      visibleCommands: (command) => [...command.commands],
+      subcommandTerm: (command) =>
+        [
+          command.name(),
+          ...command.registeredArguments.map((argument) => argument.name().toUpperCase()),
+        ].join(' '),
+    })
     .enablePositionalOptions()
     .showHelpAfterError('Add --help to see how to call it.')
     .exitOverride();

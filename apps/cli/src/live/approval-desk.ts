@@ -83,10 +83,7 @@ export class ApprovalDesk {
 
   private async present(id: string, request: ApprovalRequest, signal: AbortSignal): Promise<void> {
     const { client, screen, link, note } = this.surroundings;
-    if (screen) {
-      const quiet = AbortSignal.timeout(TYPE_AHEAD_MS);
-      while ((await screen.ask('', quiet)) !== undefined);
-    }
+    await screen?.ask('', AbortSignal.timeout(TYPE_AHEAD_MS), () => undefined);
     if (signal.aborted) return;
     note(...requestLines(request));
     if (!screen && request.kind === 'question') note(...request.fields.flatMap(fieldLines));

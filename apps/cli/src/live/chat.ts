@@ -74,9 +74,9 @@ export async function chat(connection: Connection, session: Session): Promise<vo
   const sendInput = async (): Promise<void> => {
     // Prompts go out in order, and typing goes on meanwhile.
     let sending = Promise.resolve();
-    for await (const text of hasKeyboard() ? typedLines(viewer) : pipedLines(viewer)) {
+    await eachLine(viewer, (text) => {
       if (text.trim() !== '') sending = sending.then(() => send(text));
-    }
+    });
     await sending;
     if (hasKeyboard()) viewer.close();
     inputEnded = true;
@@ -99,16 +99,9 @@ export async function chat(connection: Connection, session: Session): Promise<vo
   await Promise.all([following, sendInput()]).finally(() => viewer.close());
 }
 
-async function* typedLines({ screen, signal }: Viewer): AsyncIterable<string> {
-  for (;;) {
-    const line = await screen.ask(paint('bold', '> '), signal);
-    if (line === undefined) return;
-    yield line;
-  }
-}
-
-function pipedLines({ signal }: Viewer): AsyncIterable<string> {
-  return createInterface({ input: process.stdin, signal });
+async function eachLine({ screen, signal }: Viewer, take: (line: string) => void): Promise<void> {
+  if (hasKeyboard()) await screen.ask(paint('bold', '> '), signal, take);
+  else for await (const line of createInterface({ input: process.stdin, signal })) take(line);
 }
 
 async function noteAbsence(

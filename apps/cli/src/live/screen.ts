@@ -9,6 +9,7 @@ interface Question {
   typed: string;
   /** The whole lines of a paste, which wait for Enter. */
   pasted: string[];
+  onEach?(answer: string): void;
   settle(answer: string | undefined): void;
 }
 
@@ -45,9 +46,14 @@ export class Screen {
 
   /**
    * One answer, or undefined after Ctrl-D or once `signal` aborts. The latest question has the
-   * keyboard, and the one below it gets it back with what had been typed.
+   * keyboard, and the one below it gets it back with what had been typed. With `onEach`, the
+   * question stays open and that gets every answer.
    */
-  ask(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+  ask(
+    prompt: string,
+    signal: AbortSignal,
+    onEach?: Question['onEach'],
+  ): Promise<string | undefined> {
     if (signal.aborted) return Promise.resolve(undefined);
     const { promise, resolve } = Promise.withResolvers<string | undefined>();
     const withdraw = (): void => question.settle(undefined);
@@ -55,6 +61,7 @@ export class Screen {
       prompt,
       typed: '',
       pasted: [],
+      onEach,
       settle: (answer) => {
         signal.removeEventListener('abort', withdraw);
         this.change(() => this.questions.splice(this.questions.indexOf(question), 1));
@@ -117,8 +124,11 @@ export class Screen {
       .reduce((sum, text) => sum + this.rowsOf(editor, text), 0);
     write(process.stderr, `\x1b[${rows}A\r\x1b[J`);
     editor.setPrompt('');
-    if (question && !this.pasting) return question.settle([...question.pasted, line].join('\n'));
     question?.pasted.push(line);
+    if (question && !this.pasting) {
+      const answer = question.pasted.splice(0).join('\n');
+      (question.onEach ?? question.settle)(answer);
+    }
     this.draw(editor, '');
   }
 
