@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CoveyError, type CommandResult } from '@covey/contracts';
 import type { Reporter } from '@covey/host/machine';
 import { adoptUserCommits, undoStuckRebase, writeBranch } from './branch';
-import { describeChanges } from './changes';
+import { describeChanges, undoneFiles } from './changes';
 import { runCommands } from './commands';
 import { fill, restoreFiles } from './fill';
 import { findCheckout } from './folder';
@@ -124,7 +124,7 @@ export class JobWorkspace {
   private async saveWork(worktree: Worktree): Promise<void> {
     const { title, reporter } = this.options;
     const { record, repository } = worktree;
-    const { base, start = base } = record;
+    const { base, user = base, start = base } = record;
     await worktree.attach();
     if (record.phase !== 'ready') await restoreFiles(worktree);
     await undoChecks(worktree);
@@ -133,15 +133,22 @@ export class JobWorkspace {
 
     const { commit, tree } = await worktree.checkpoint(title);
     const span = { from: start.tree, to: tree };
-    const [tip, changes, { entangled }, modules] = await Promise.all([
+    const [tip, changes, { entangled }, undone, modules] = await Promise.all([
       writeBranch(worktree, { tree, title, warn: this.warn }),
       describeChanges(repository, span, reporter.outputs),
       transplant(repository, { ...span, onto: base.tree }),
+      undoneFiles(repository, { base: base.tree, user: user.tree, result: tree }),
       checkpointSubmodules(repository, record.submodules, this.files),
       repository.run(['update-ref', this.files.ref('result'), commit]),
     ]);
     const result = { commit, tree, tip };
     worktree.update({ result, latest: result, settled: { commit: tip, tree }, open: false });
+    if (undone.length > 0) {
+      this.warn(
+        `The agent undid your uncommitted changes to ${nameFiles(undone)}. Accepting the job ` +
+          `undoes them in your checkout too. A copy stays in ${this.files.ref('start')}.`,
+      );
+    }
     if (modules.length > 0) {
       this.warn(
         `Files changed inside the submodule ${nameFiles(modules)}, and a branch can't hold those. ` +

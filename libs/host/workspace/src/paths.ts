@@ -1,0 +1,39 @@
+import { lstatSync, type Stats } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Whether `path` is `folder` or lies under it. Both are normalized, and of the same kind. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
+export function lineage(path: string): string[] {
+  const names = path.split('/').filter(Boolean);
+  return names.map((_, index) => names.slice(0, index + 1).join('/'));
+}
+
+/** What is at a path, without following a link there. */
+export function entryAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), 'covey-'));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Paths for a message: the first twenty, and a count of the rest. */
+export function nameFiles(paths: string[]): string {
+  const rest = paths.length - 20;
+  return paths.slice(0, 20).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}

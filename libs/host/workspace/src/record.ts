@@ -1,0 +1,85 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Acceptance } from '@covey/contracts';
+import { homePaths } from '@covey/host/machine';
+import type { Checkout } from './folder';
+import type { Project } from './project-file';
+
+export interface Snapshot {
+  commit: string;
+  tree: string;
+}
+
+export interface InPlaceRecord {
+  kind: 'in_place';
+  project?: Project;
+}
+
+export interface WorktreeRecord {
+  kind: 'worktree';
+  checkout: Checkout;
+  /** `filling` lasts until set-up has passed, and is done again after a crash. */
+  phase: 'reserved' | 'filling' | 'ready' | 'removed';
+  /** The worktree's own folder inside the repository's. */
+  gitDir?: string;
+  project?: Project;
+  /** Where the branch starts: the user's HEAD, or an empty commit if there was none. */
+  base: Snapshot;
+  /** The user's files, uncommitted changes included. */
+  user?: Snapshot & { changedFiles: number };
+  /** The files when set-up had passed. The agent's changes are measured from here. */
+  start?: Snapshot;
+  /** The files at the last `save`, and the branch as that left it. */
+  result?: Snapshot & { tip: string };
+  /** The files at the last checkpoint, and where the branch then was. */
+  latest?: Snapshot & { tip: string };
+  /** The last commit of the branch that may not be rewritten, and the files that go with it. */
+  settled: Snapshot;
+  /** The agent has the worktree, so new commits on the branch are its own, not the user's. */
+  open: boolean;
+  /** The user has put commits of their own on the branch. */
+  userCommitted?: boolean;
+  /** Checks have started on the files of `latest`, and what they did is yet to be undone. */
+  checking?: boolean;
+  copied: string[];
+  submodules: string[];
+  acceptance?: Acceptance;
+}
+
+export type JobRecord = InPlaceRecord | WorktreeRecord;
+
+/** The names of everything that belongs to one job, and the record that outlives its processes. */
+export class JobFiles {
+  readonly branch: string;
+  readonly root: string;
+  readonly bundle: string;
+  readonly pushGuard: string;
+  private readonly record: string;
+
+  constructor(
+    readonly home: string,
+    readonly jobId: string,
+  ) {
+    this.branch = `covey/${jobId}`;
+    this.root = join(homePaths(home).worktrees, jobId);
+    this.bundle = join(homePaths(home).checkpoints, `${jobId}.bundle`);
+    this.pushGuard = join(home, 'workspaces', `${jobId}.gitconfig`);
+    this.record = join(home, 'workspaces', `${jobId}.json`);
+  }
+
+  ref(name: 'start' | 'result' | 'checkpoint'): string {
+    return `refs/covey/${this.jobId}/${name}`;
+  }
+
+  read(): JobRecord | undefined {
+    if (!existsSync(this.record)) return undefined;
+    return JSON.parse(readFileSync(this.record, 'utf8')) as JobRecord;
+  }
+
+  write(record: JobRecord): void {
+    const draft = `${this.record}.${process.pid}`;
+    mkdirSync(dirname(draft), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, JSON.stringify(record));
+    renameSync(draft, this.record);
+  }
+}
