@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { chown, mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { chown, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { CoveyError } from '@covey/contracts';
-import { freePort, LOOPBACK } from './ports';
+import { freePort, isPortFree, LOOPBACK } from './ports';
 import { installedProgram, openServerFolder } from './server-folder';
 import { EmbeddedServer, type ServerOptions } from './service';
 
@@ -55,6 +55,7 @@ export async function preparePostgres(options: ServerOptions): Promise<EmbeddedS
   const password = await openServerFolder(dir);
   const data = join(dir, 'data');
   if (!existsSync(data)) await createCluster(data, password);
+  await removeStalePidFile(data);
 
   const settings = [...SETTINGS, `port=${port}`].flatMap((setting) => ['-c', setting]);
   return new EmbeddedServer(`postgresql://covey:${password}@${LOOPBACK}:${port}/covey`, {
@@ -87,6 +88,16 @@ async function createCluster(data: string, password: string): Promise<void> {
      CREATE DATABASE covey OWNER covey\n`,
   );
   await rename(draft, data);
+}
+
+/**
+ * After a reboot another process may have the file's pid, and Postgres would then never start. The
+ * file also names a port: if nothing listens there, its server is gone.
+ */
+async function removeStalePidFile(data: string): Promise<void> {
+  const file = join(data, 'postmaster.pid');
+  const port = Number((await readFile(file, 'utf8').catch(() => '')).split('\n')[3]);
+  if (!port || (await isPortFree(port))) await rm(file, { force: true });
 }
 
 function commandLine(name: string, ...args: string[]): [string, ...string[]] {

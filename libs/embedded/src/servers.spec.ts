@@ -49,6 +49,8 @@ test('Postgres has pgvector, admits only its owner, and keeps its data when kill
     const guess = `postgresql://${user}:guess@127.0.0.1:${server.port}/covey`;
     await expect(query(guess, 'SELECT 1')).rejects.toThrow('password authentication failed');
   }
+  const second = await preparePostgres({ dir: scratch });
+  await expect(second.start()).rejects.toThrow('"postmaster.pid" already exists');
   await query(server.url, `CREATE TABLE kept AS SELECT '[1,2]'::vector AS v, lower('É') AS t`);
 
   await server.kill();
