@@ -10,8 +10,10 @@ const dist = join(root, 'dist');
 
 /** Packages that a dependency tries to load and does without. */
 const OPTIONAL = [
+  '@fastify/multipart',
   '@fastify/view',
   '@nestjs/microservices',
+  '@nestjs/platform-express',
   '@nestjs/websockets',
   'bufferutil',
   'class-transformer',

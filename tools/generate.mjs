@@ -1,21 +1,8 @@
 // Writes the files that come from `libs/contracts`. With `--check`, fails if any is out of date.
 import { readFile, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { build } from 'esbuild';
+import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-
-const root = dirname(import.meta.dirname);
-
-/** @returns {Promise<typeof import('@covey/contracts')>} */
-async function loadContracts() {
-  const { outputFiles } = await build({
-    entryPoints: [join(root, 'libs/contracts/src/index.ts')],
-    bundle: true,
-    format: 'esm',
-    write: false,
-  });
-  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0]?.text ?? '')}`);
-}
+import { loadSource, root } from './load-source.mjs';
 
 /**
  * The client's copy of the route table leaves the schemas out, so the console and CLI load none.
@@ -30,7 +17,8 @@ function endpoints(routes) {
     export const ENDPOINTS = {\n${rows.join('\n')}\n} as const;`;
 }
 
-const contracts = await loadContracts();
+/** @type {typeof import('@covey/contracts')} */
+const contracts = await loadSource('libs/contracts/src/index.ts');
 const { version } = JSON.parse(await readFile(join(root, 'package.json'), 'utf8'));
 
 const FILES = {

@@ -29,14 +29,15 @@ export interface Route {
 
 function route<
   const RoutePath extends string,
+  const Who extends Access,
   const Shapes extends Pick<Route, 'query' | 'body' | 'response'>,
 >(
   method: Route['method'],
   path: RoutePath,
-  access: Access,
+  access: Who,
   summary: string,
   shapes: Shapes,
-): Pick<Route, 'method' | 'access' | 'summary'> & { path: RoutePath } & Shapes {
+): Pick<Route, 'method' | 'summary'> & { path: RoutePath; access: Who } & Shapes {
   return { method, path, access, summary, ...shapes };
 }
 

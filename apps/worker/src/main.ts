@@ -1,0 +1,22 @@
+import 'reflect-metadata';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { JobReconciler, JobsModule } from '@covey/server/jobs';
+import { PlatformModule, Probes, runServer, Wakeups } from '@covey/server/platform';
+import { NestFactory } from '@nestjs/core';
+
+class WorkerModule {}
+
+await runServer('worker', async (config, log) => {
+  const app = await NestFactory.createApplicationContext(
+    { module: WorkerModule, imports: [PlatformModule.with(config), JobsModule] },
+    { logger: log.forNest(), abortOnError: false },
+  );
+  app.get(JobReconciler).start();
+  app.get(Wakeups).assertAllConsumed();
+
+  const probes = app.get(Probes);
+  const server = createServer((request, response) => void probes.answer(request, response));
+  await once(server.listen(config.port, config.bind), 'listening');
+  return () => app.close();
+});

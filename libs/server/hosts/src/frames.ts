@@ -1,0 +1,23 @@
+import { HostFrame, OutboxRecord } from '@covey/contracts';
+import { parseJson, storable, validate } from '@covey/server/platform';
+
+const UNSTORABLE_ESCAPE = /\\u(0000|d[89a-f])/i;
+
+function unreadable(): OutboxRecord {
+  const text = 'The machine reported an event that this server can’t read.';
+  const event = { type: 'notice', level: 'warning', text } as const;
+  return { kind: 'event', at: new Date().toISOString(), event };
+}
+
+export function parseHostFrame(text: string): HostFrame {
+  const json = parseJson(text);
+  const value = UNSTORABLE_ESCAPE.test(text) ? storable(json) : json;
+  const parsed = HostFrame.safeParse(value);
+  if (parsed.success) return parsed.data;
+
+  // A host sends a batch until it is committed, so refusing one record would block all after it.
+  const { records } = (value ?? {}) as { records?: unknown };
+  if (!Array.isArray(records)) return validate(HostFrame, value);
+  const readable = records.map((record) => OutboxRecord.safeParse(record).data ?? unreadable());
+  return validate(HostFrame, { ...(value as object), records: readable });
+}

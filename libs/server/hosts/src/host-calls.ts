@@ -1,0 +1,55 @@
+import {
+  CoveyError,
+  HOST_CALLS,
+  type HostMethod,
+  type HostParams,
+  type HostResult,
+} from '@covey/contracts';
+import { Bus, newId, validate, type Rows } from '@covey/server/platform';
+import { Injectable } from '@nestjs/common';
+import { replyTo, toHost, type Reply } from './host-channel';
+
+const DEADLINE_MS: Record<HostMethod, number> = {
+  preflight: 10_000,
+  listFolders: 10_000,
+  accept: 60_000,
+};
+
+/** Reaches a host from any process, through the replica that holds its link. */
+@Injectable()
+export class HostCalls {
+  constructor(private readonly bus: Bus) {}
+
+  /** Has the host's unacknowledged commands sent now, and not at the next resync. */
+  deliverCommands(hostId: string): void {
+    this.bus.publish(toHost(hostId), { type: 'commands' });
+  }
+
+  async call<Method extends HostMethod>(
+    host: Pick<Rows.Host, 'id' | 'name'>,
+    method: Method,
+    params: HostParams<Method>,
+  ): Promise<HostResult<Method>> {
+    const id = newId();
+    const reply = Promise.withResolvers<Reply | undefined>();
+    const unsubscribe = await this.bus.subscribe(replyTo(host.id, id), reply.resolve);
+    const timer = setTimeout(() => reply.resolve(undefined), DEADLINE_MS[method]);
+    try {
+      const heard = await this.bus.offer(toHost(host.id), { type: 'call', id, method, params });
+      const answer = heard ? await reply.promise : undefined;
+      if (!answer) throw hostOffline(host);
+      if (answer.error) throw new CoveyError(answer.error.code, answer.error.message);
+      return validate(HOST_CALLS[method].result, answer.result) as HostResult<Method>;
+    } finally {
+      clearTimeout(timer);
+      unsubscribe();
+    }
+  }
+}
+
+export function hostOffline({ name }: { name: string }): CoveyError {
+  return new CoveyError(
+    'host_offline',
+    `The machine "${name}" does not answer. Wake it, and run \`covey doctor\` there.`,
+  );
+}

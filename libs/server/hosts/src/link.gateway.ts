@@ -1,0 +1,166 @@
+import { verify } from 'node:crypto';
+import {
+  challengeText,
+  CLOSE,
+  LINK_VERSION,
+  PING_INTERVAL_MS,
+  toFailure,
+  type HostFrame,
+  type ServerFrame,
+} from '@covey/contracts';
+import {
+  Bus,
+  changesOf,
+  CLOSE_TRY_AGAIN,
+  closeWith,
+  Database,
+  Log,
+  newSecret,
+  Timers,
+  type Rows,
+} from '@covey/server/platform';
+import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
+import { Gauge } from 'prom-client';
+import type { WebSocket } from 'ws';
+import { parseHostFrame } from './frames';
+import { toHost } from './host-channel';
+import { HostHooks } from './host-hooks';
+import { Link, REVOKED, type LinkServices } from './link';
+
+const HELLO_DEADLINE_MS = 10_000;
+const LEASE_MS = 3 * PING_INTERVAL_MS;
+
+const linkCount = new Gauge({ name: 'covey_links', help: 'Hosts linked to this process.' });
+
+const lease = (): { onlineUntil: Date; lastSeenAt: Date } => ({
+  onlineUntil: new Date(Date.now() + LEASE_MS),
+  lastSeenAt: new Date(),
+});
+
+/** Lets hosts in, and keeps Postgres told of which are linked to this replica. */
+@Injectable()
+export class LinkGateway implements BeforeApplicationShutdown {
+  /** Each link, with the way to end its subscription. */
+  private readonly links = new Map<Link, () => void>();
+  private readonly services: LinkServices;
+
+  constructor(
+    private readonly database: Database,
+    private readonly bus: Bus,
+    private readonly hooks: HostHooks,
+    private readonly log: Log,
+    private readonly timers: Timers,
+  ) {
+    this.services = { database, bus, hooks, log };
+  }
+
+  start(): void {
+    this.timers.every(PING_INTERVAL_MS, 'Renewing links', () => this.renewLeases());
+    this.timers.resync('Delivering commands', () => this.resync());
+  }
+
+  accept(socket: WebSocket): void {
+    const nonce = newSecret();
+    const challenge: ServerFrame = { type: 'challenge', version: LINK_VERSION, nonce };
+    const deadline = setTimeout(() => socket.terminate(), HELLO_DEADLINE_MS);
+    socket.once('close', () => clearTimeout(deadline));
+    socket.once('message', (data: Buffer) => {
+      clearTimeout(deadline);
+      this.admit(socket, nonce, this.read(socket, data)).catch((error: unknown) => {
+        this.log.error('A host could not be linked', error);
+        closeWith(socket, CLOSE_TRY_AGAIN, 'The server is not ready.');
+      });
+    });
+    socket.send(JSON.stringify(challenge));
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.allSettled([...this.links.keys()].map((link) => this.release(link)));
+  }
+
+  private read(socket: WebSocket, data: Buffer): HostFrame | undefined {
+    try {
+      return parseHostFrame(data.toString());
+    } catch (error) {
+      closeWith(socket, CLOSE.badFrame, toFailure(error).message);
+      return undefined;
+    }
+  }
+
+  private async admit(socket: WebSocket, nonce: string, hello?: HostFrame): Promise<void> {
+    if (hello?.type !== 'hello') return closeWith(socket, CLOSE.badFrame, 'Start with hello.');
+    if (hello.version !== LINK_VERSION) {
+      const reason = `The server speaks link version ${LINK_VERSION}. Install the same Covey here.`;
+      return closeWith(socket, CLOSE.wrongVersion, reason);
+    }
+    const where = { id: hello.hostId, revokedAt: null };
+    const host = await this.database.system.host.findUnique({ where });
+    const signed = Buffer.from(challengeText(hello.hostId, nonce));
+    if (!host || !verify(null, signed, host.publicKey, Buffer.from(hello.signature, 'base64'))) {
+      return closeWith(socket, CLOSE.refused, REVOKED);
+    }
+
+    const link = new Link(host, socket, this.services);
+    const data = { linkId: link.id, info: hello.info, ...lease() };
+    await this.database.system.host.updateMany({ where, data });
+    socket.on('message', (message: Buffer) => {
+      const frame = this.read(socket, message);
+      if (frame) link.receive(frame).catch((error: unknown) => link.fail(error));
+    });
+    link.send({ type: 'welcome' });
+    this.links.set(
+      link,
+      await this.bus.subscribe(toHost(host.id), (message) => link.hear(message)),
+    );
+    if (socket.readyState !== socket.OPEN) return this.release(link);
+    socket.once('close', () => this.log.background('Releasing a link', this.release(link)));
+
+    this.bus.publish(toHost(host.id), { type: 'linked', linkId: link.id });
+    this.announce(host, 'A host has linked');
+    link.deliverCommands();
+    await Promise.all(this.hooks.onLinked.map((hook) => hook(host.id)));
+  }
+
+  private async release(link: Link): Promise<void> {
+    const unsubscribe = this.links.get(link);
+    if (!unsubscribe) return;
+    this.links.delete(link);
+    unsubscribe();
+    link.failOpenCalls();
+    await this.database.system.host.updateMany({
+      where: { linkId: link.id },
+      data: { linkId: null, onlineUntil: null, lastSeenAt: new Date() },
+    });
+    this.announce(link.host, 'A host’s link has closed');
+  }
+
+  private announce({ id, ownerId }: Rows.Host, message: string): void {
+    linkCount.set(this.links.size);
+    this.log.info(message, { hostId: id });
+    this.bus.publish(changesOf(ownerId), { resource: 'host', id });
+  }
+
+  private async renewLeases(): Promise<void> {
+    const linkIds = [...this.links.keys()].map(({ id }) => id);
+    if (linkIds.length === 0) return;
+    await this.database.system.host.updateMany({
+      where: { linkId: { in: linkIds } },
+      data: lease(),
+    });
+  }
+
+  /** Makes up for lost notices of new commands, newer links and revocations. */
+  private async resync(): Promise<void> {
+    const links = [...this.links.keys()];
+    if (links.length === 0) return;
+    const rows = await this.database.system.$queryRaw<{ linkId: string; pending: boolean }[]>`
+      SELECT "linkId", EXISTS (SELECT FROM commands c WHERE c."hostId" = h.id) AS pending
+      FROM hosts h WHERE "linkId" = ANY(${links.map(({ id }) => id)})`;
+    const current = new Map(rows.map(({ linkId, pending }) => [linkId, pending]));
+    for (const link of links) {
+      if (!current.has(link.id))
+        closeWith(link.socket, CLOSE_TRY_AGAIN, 'This link is out of date.');
+      else if (current.get(link.id)) link.deliverCommands();
+    }
+  }
+}

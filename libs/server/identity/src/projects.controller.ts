@@ -1,0 +1,55 @@
+import type { List, ParsedInput, Profile, Project, ProjectRule } from '@covey/contracts';
+import { Endpoint, type Person } from '@covey/server/platform';
+import { Controller } from '@nestjs/common';
+import { ProfilesService } from './profiles.service';
+import { ProjectsService } from './projects.service';
+import { RulesService } from './rules.service';
+
+@Controller()
+export class ProjectsController {
+  constructor(
+    private readonly projects: ProjectsService,
+    private readonly rules: RulesService,
+    private readonly profiles: ProfilesService,
+  ) {}
+
+  @Endpoint
+  listProjects(actor: Person): Promise<List<Project>> {
+    return this.projects.list(actor);
+  }
+
+  @Endpoint
+  createProject(actor: Person, request: ParsedInput<'createProject'>): Promise<Project> {
+    return this.projects.create(actor, request);
+  }
+
+  @Endpoint
+  listRules(actor: Person, { id }: ParsedInput<'listRules'>): Promise<List<ProjectRule>> {
+    return this.rules.list(actor, id);
+  }
+
+  @Endpoint
+  addRule(actor: Person, { id, ...request }: ParsedInput<'addRule'>): Promise<ProjectRule> {
+    return this.rules.add(actor, id, request);
+  }
+
+  @Endpoint
+  removeRule(actor: Person, { id, ruleId }: ParsedInput<'removeRule'>): Promise<void> {
+    return this.rules.remove(actor, id, ruleId);
+  }
+
+  @Endpoint
+  listProfiles(actor: Person): Promise<List<Profile>> {
+    return this.profiles.list(actor);
+  }
+
+  @Endpoint
+  saveProfile(actor: Person, request: ParsedInput<'saveProfile'>): Promise<Profile> {
+    return this.profiles.save(actor, request);
+  }
+
+  @Endpoint
+  deleteProfile(actor: Person, { id }: ParsedInput<'deleteProfile'>): Promise<void> {
+    return this.profiles.delete(actor, id);
+  }
+}

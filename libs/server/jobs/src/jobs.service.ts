@@ -1,0 +1,189 @@
+import {
+  CoveyError,
+  type HostResult,
+  type Job,
+  type JobQuery,
+  type JobSummary,
+  type List,
+  type SendPrompt,
+  type SubmitJob,
+} from '@covey/contracts';
+import { HostCalls } from '@covey/server/hosts';
+import {
+  Database,
+  found,
+  newId,
+  pageArguments,
+  toPage,
+  type Person,
+  type Transaction,
+} from '@covey/server/platform';
+import {
+  locate,
+  planSession,
+  requireUsable,
+  SessionsService,
+  SessionStore,
+  storeImages,
+  titleOf,
+  typedSession,
+  type Plan,
+  type SessionChange,
+} from '@covey/server/sessions';
+import { Injectable } from '@nestjs/common';
+import {
+  BULKY,
+  COLUMNS,
+  stateOf,
+  toJob,
+  toJobSummary,
+  type JobRow,
+  type SlimJobRow,
+} from './job-row';
+import { DEFAULT_LIMITS, firstState, retried } from './job-state';
+import { jobOf, saveState } from './job-writes';
+import { requireUnreviewed } from './session-observer';
+
+/** A job can name only jobs that exist already, so dependencies never form a cycle. */
+async function requireJobs(tx: Transaction, actor: Person, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const rows = await tx.job.findMany({
+    where: { id: { in: ids }, ownerId: actor.id },
+    select: { id: true },
+  });
+  for (const id of ids)
+    found(
+      rows.find((row) => row.id === id),
+      'job',
+      id,
+    );
+}
+
+@Injectable()
+export class JobsService {
+  constructor(
+    private readonly database: Database,
+    private readonly store: SessionStore,
+    private readonly sessions: SessionsService,
+    private readonly calls: HostCalls,
+  ) {}
+
+  async submit(actor: Person, request: SubmitJob): Promise<Job> {
+    const { prompt, verify, dependsOn } = request;
+    const plan = await this.database.as(actor, async (tx) => {
+      await requireJobs(tx, actor, dependsOn);
+      return planSession(tx, actor, request);
+    });
+    const folder = await this.preflight(plan);
+    const id = newId();
+    const draft = { ...plan.session, jobId: id, title: titleOf(prompt) };
+    const limits = { ...DEFAULT_LIMITS, ...plan.limits };
+    const { status, step, ...progress } = firstState(limits);
+
+    const { result, session } = await this.store.create(
+      actor,
+      async (tx) => ({ ...draft, ...(folder && (await locate(tx, draft, folder))) }),
+      async (change) => {
+        const { id: sessionId, agent, hostId, config } = change.session;
+        change.audit('job.submit', { jobId: id, agent, hostId, permissions: config.permissions });
+        const images = await storeImages(change.tx, sessionId, request.images);
+        const inPlace = folder?.repository === null;
+        const data = {
+          id,
+          sessionId,
+          ownerId: actor.id,
+          prompt,
+          images,
+          verify,
+          dependsOn,
+          limits,
+        };
+        return change.tx.job.create({ data: { ...data, inPlace, status, step, progress } });
+      },
+    );
+    return toJob(result as JobRow, session);
+  }
+
+  async list(actor: Person, query: JobQuery): Promise<List<JobSummary>> {
+    const { status, column, before } = query;
+    const filter = { ownerId: actor.id, status, id: { lt: before } };
+    const rows = await this.database.as(actor, (tx) =>
+      tx.job.findMany({
+        where: { AND: [filter, column ? COLUMNS[column] : {}] },
+        omit: BULKY,
+        include: { session: true },
+        ...pageArguments(query),
+      }),
+    );
+    const jobs = rows.map(({ session, ...row }) =>
+      toJobSummary(row as SlimJobRow, typedSession(session)),
+    );
+    return toPage(jobs, query);
+  }
+
+  async get(actor: Person, id: string): Promise<Job> {
+    const row = await this.database.as(actor, (tx) =>
+      tx.job.findFirst({ where: { id, ownerId: actor.id }, include: { session: true } }),
+    );
+    const { session, ...job } = found(row, 'job', id);
+    return toJob(job as JobRow, typedSession(session));
+  }
+
+  cancel(actor: Person, id: string): Promise<Job> {
+    return this.edit(actor, id, async (change, job) => {
+      if (job.status === 'cancelled') return;
+      if (job.step === 'done')
+        throw new CoveyError('wrong_state', `This job has ${job.status} already.`);
+      change.audit('job.cancel', { jobId: id }, actor.id);
+      await saveState(change, job, { ...stateOf(job), cancelRequested: true });
+    });
+  }
+
+  retry(actor: Person, id: string): Promise<Job> {
+    return this.edit(actor, id, async (change, job) => {
+      if (job.status !== 'failed' && job.status !== 'cancelled') {
+        throw new CoveyError(
+          'wrong_state',
+          `Only a failed or cancelled job can be retried, and this one’s status is "${job.status}".`,
+        );
+      }
+      requireUnreviewed(job);
+      await requireUsable(change.tx, actor, change.session);
+      change.audit('job.retry', { jobId: id }, actor.id);
+      await saveState(change, job, retried(stateOf(job), job.limits));
+    });
+  }
+
+  async feedback(actor: Person, id: string, prompt: SendPrompt): Promise<Job> {
+    const { sessionId } = await this.get(actor, id);
+    await this.sessions.send(actor, sessionId, prompt);
+    return this.get(actor, id);
+  }
+
+  /** Changes a job under its session's lock. */
+  async edit(
+    actor: Person,
+    id: string,
+    work: (change: SessionChange, job: JobRow) => Promise<void>,
+  ): Promise<Job> {
+    const { sessionId } = await this.get(actor, id);
+    const { result, session } = await this.store.change(actor, sessionId, async (change) => {
+      await work(change, await jobOf(change));
+      return jobOf(change);
+    });
+    return toJob(result, session);
+  }
+
+  /** A job for a machine that is away waits for it, and is checked when it is back. */
+  private async preflight({
+    host,
+    session: { agent, dir },
+  }: Plan): Promise<HostResult<'preflight'> | undefined> {
+    try {
+      return await this.calls.call(host, 'preflight', { agent, dir });
+    } catch (error) {
+      if (error instanceof CoveyError && error.code === 'host_offline') return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { CoveyError, type HostEvent } from '@covey/contracts';
+import { HostHooks } from '@covey/server/hosts';
+import { Database, Wakeups } from '@covey/server/platform';
+import { SessionHooks, type JobHooks, type SessionChange } from '@covey/server/sessions';
+import { Injectable } from '@nestjs/common';
+import { stateOf, type JobRow } from './job-row';
+import { prompted } from './job-state';
+import { jobOf, saveState, updateJob } from './job-writes';
+
+export function requireUnreviewed({ review }: JobRow): void {
+  if (review !== 'pending') {
+    throw new CoveyError('wrong_state', `This job has been ${review}. Submit another to go on.`);
+  }
+}
+
+/** Writes what happens in a job's session into the job, for the reconciler to act on. */
+@Injectable()
+export class SessionObserver implements JobHooks {
+  constructor(
+    private readonly database: Database,
+    private readonly wakeups: Wakeups,
+    sessions: SessionHooks,
+    hosts: HostHooks,
+  ) {
+    sessions.job = this;
+    hosts.onLinked.push((hostId) => this.wakeJobsOn(hostId));
+  }
+
+  changed(jobId: string): void {
+    this.wakeups.wake('jobs', jobId);
+  }
+
+  async prompting(change: SessionChange): Promise<void> {
+    const job = await jobOf(change);
+    const state = stateOf(job);
+    requireUnreviewed(job);
+    if (state.step === 'admit') {
+      throw new CoveyError('wrong_state', 'The job is not at work yet. Send this when it is.');
+    }
+    if (state.step === 'close' || (state.cancelRequested && state.step !== 'done')) {
+      throw new CoveyError('wrong_state', 'The job is just ending. Send this again in a moment.');
+    }
+    if (state.step === 'done' && !change.session.conversationId) {
+      throw new CoveyError('wrong_state', 'The agent never got the job’s prompt. Retry the job.');
+    }
+    await saveState(change, job, prompted(state, job.limits, Date.now()));
+  }
+
+  async stopping(change: SessionChange): Promise<void> {
+    const job = await jobOf(change);
+    if (job.step !== 'done')
+      await saveState(change, job, { ...stateOf(job), cancelRequested: true });
+  }
+
+  async observe(change: SessionChange, event: HostEvent): Promise<void> {
+    switch (event.type) {
+      case 'workspace.ready':
+        return updateJob(change, { workspace: event.workspace });
+      case 'workspace.saved': {
+        const { fileCount, added, removed } = event.changes;
+        return updateJob(change, {
+          changes: event.changes,
+          diffstat: { fileCount, added, removed },
+        });
+      }
+      case 'turn.ended': {
+        const job = await jobOf(change);
+        const { outcome, error, result } = event;
+        const data = result ? { result } : {};
+        return saveState(change, job, { ...stateOf(job), turn: { outcome, error } }, data);
+      }
+      case 'checks.finished': {
+        const job = await jobOf(change);
+        const { checkId: id, results, error } = event;
+        if (job.step !== 'check' || job.progress.check?.id !== id) return;
+        const failedCommand = results.find(({ exitCode }) => exitCode !== 0)?.command;
+        const check = { id, verdict: { failedCommand, error } };
+        return saveState(change, job, { ...stateOf(job), check }, { checks: results });
+      }
+      case 'session.stopped': {
+        if (!event.error) return;
+        const job = await jobOf(change);
+        if (job.progress.closing?.status !== 'succeeded') return;
+        const closing = { ...job.progress.closing, status: 'failed', error: event.error } as const;
+        return saveState(change, job, { ...stateOf(job), closing });
+      }
+      default:
+    }
+  }
+
+  private async wakeJobsOn(hostId: string): Promise<void> {
+    const jobs = await this.database.system.job.findMany({
+      where: { step: { not: 'done' }, session: { hostId } },
+      select: { id: true },
+      orderBy: { id: 'asc' },
+    });
+    for (const { id } of jobs) this.changed(id);
+  }
+}

@@ -1,0 +1,75 @@
+import type { HostInfo } from '@covey/contracts';
+import { presenceOf } from '@covey/server/hosts';
+import { newId, type Prisma, type Rows, type Transaction } from '@covey/server/platform';
+import { isStopping, type SessionRow } from '@covey/server/sessions';
+import type { Facts } from './decide';
+import { BULKY, type SlimJobRow } from './job-row';
+
+export type Snapshot = SlimJobRow & {
+  session: SessionRow & { host: Rows.Host; approvals: { id: string }[] };
+};
+
+/** One statement, so that a job and its session are read as of one moment. */
+export async function readSnapshots(
+  tx: Transaction,
+  where: Prisma.JobWhereInput,
+): Promise<Snapshot[]> {
+  const approvals = { where: { status: 'pending' }, select: { id: true }, take: 1 } as const;
+  const rows = await tx.job.findMany({
+    where: { ...where, step: { not: 'done' } },
+    omit: BULKY,
+    include: { session: { include: { host: true, approvals } } },
+    orderBy: { id: 'asc' },
+  });
+  return rows as Snapshot[];
+}
+
+function activityOf(session: SessionRow): Facts['session'] {
+  if (isStopping(session)) return 'stopping';
+  if (session.activeTurnId || session.queuedTurns > 0) return 'busy';
+  return session.phase === 'stopped' ? 'stopped' : 'idle';
+}
+
+/**
+ * Whether the machine has room, counting the older jobs that wait for it. Jobs that work in place
+ * also keep out of each other's folders.
+ */
+export async function isSlotFree(tx: Transaction, job: Snapshot): Promise<boolean> {
+  const { hostId, dir, host } = job.session;
+  const [row] = await tx.$queryRaw<{ taken: number; clashes: number }[]>`
+    SELECT count(*)::int AS taken,
+           count(*) FILTER (WHERE j."inPlace" AND (
+             starts_with(s.dir || '/', ${dir} || '/') OR starts_with(${dir} || '/', s.dir || '/')
+           ))::int AS clashes
+    FROM jobs j JOIN sessions s ON s.id = j."sessionId"
+    WHERE s."hostId" = ${hostId} AND j.id <> ${job.id} AND (
+      j.step IN ('work', 'check', 'close')
+      OR j.step = 'admit' AND j.id < ${job.id} AND j.progress->>'waitingFor' = 'slot'
+        AND (NOT j."inPlace" OR ${job.inPlace}::boolean AND s.dir = ${dir}))`;
+  const { taken = 0, clashes = 0 } = row ?? {};
+  return taken < ((host.info as HostInfo | null)?.maxJobs ?? 1) && !(job.inPlace && clashes > 0);
+}
+
+export async function factsOf(tx: Transaction, job: Snapshot): Promise<Facts> {
+  const { session, step, dependsOn, limits, progress } = job;
+  const admitting = step === 'admit';
+  const dependencies =
+    admitting && dependsOn.length > 0 && session.lastCommand === 0
+      ? await tx.job.findMany({
+          where: { id: { in: dependsOn } },
+          select: { id: true, status: true },
+        })
+      : [];
+  return {
+    now: Date.now(),
+    limits,
+    host: presenceOf(session.host),
+    session: activityOf(session),
+    needsPerson: session.approvals.length > 0 && !isStopping(session),
+    dependencies,
+    located: session.projectId !== null,
+    // Counted again under the host's lock before a job starts, so a first look can assume room.
+    slotFree: !admitting || progress.waitingFor !== 'slot' || (await isSlotFree(tx, job)),
+    checkId: newId(),
+  };
+}

@@ -1,0 +1,47 @@
+import * as z from 'zod';
+
+const Environment = z.object({
+  DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/, error: 'must be a postgresql:// URL' }),
+  REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'must be a redis:// URL' }).optional(),
+  COVEY_PORT: z.coerce.number().int().min(1).max(65535).default(7470),
+  COVEY_BIND: z.string().default('127.0.0.1'),
+  COVEY_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
+  COVEY_DEMO: z.stringbool().default(false),
+  COVEY_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  COVEY_RESYNC_MS: z.coerce.number().int().min(50).default(5000),
+});
+
+export class Config {
+  readonly databaseUrl: string;
+  readonly port: number;
+  readonly bind: string;
+  /** The origin at which people reach the console. */
+  readonly publicUrl: URL;
+  readonly demo: boolean;
+  readonly logLevel: string;
+  /** How often each process looks in Postgres for work whose wake-up was lost. */
+  readonly resyncMs: number;
+  private readonly redis?: string;
+
+  constructor(env: NodeJS.ProcessEnv) {
+    const parsed = Environment.safeParse(env);
+    if (!parsed.success) {
+      throw new Error(`The environment is not valid.\n${z.prettifyError(parsed.error)}`);
+    }
+    const values = parsed.data;
+    this.databaseUrl = values.DATABASE_URL;
+    this.redis = values.REDIS_URL;
+    this.port = values.COVEY_PORT;
+    this.bind = values.COVEY_BIND;
+    this.publicUrl = new URL(values.COVEY_PUBLIC_URL ?? `http://127.0.0.1:${this.port}`);
+    this.demo = values.COVEY_DEMO;
+    this.logLevel = values.COVEY_LOG_LEVEL;
+    this.resyncMs = values.COVEY_RESYNC_MS;
+  }
+
+  /** Checked on use, because the admin command needs none. */
+  get redisUrl(): string {
+    if (!this.redis) throw new Error('REDIS_URL is not set.');
+    return this.redis;
+  }
+}

@@ -1,0 +1,25 @@
+import { Global, Module, type DynamicModule } from '@nestjs/common';
+import { Bus } from './bus';
+import { Config } from './config';
+import { Database } from './database/database';
+import { Log } from './log';
+import { Probes } from './probes';
+import { Timers } from './timers';
+import { Wakeups } from './wakeups';
+
+@Global()
+@Module({})
+export class PlatformModule {
+  static with(config: Config): DynamicModule {
+    const providers = [
+      { provide: Config, useValue: config },
+      Bus,
+      Database,
+      Log,
+      Probes,
+      Timers,
+      Wakeups,
+    ];
+    return { module: PlatformModule, providers, exports: providers };
+  }
+}

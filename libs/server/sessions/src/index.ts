@@ -1,0 +1,13 @@
+export { storeImages, type Blob, type StoredImage } from './blobs';
+export * from './download';
+export { runChecks, stopAgent } from './lifecycle';
+export * from './placement';
+export * from './session-change';
+export * from './session-hooks';
+export * from './session-row';
+export * from './session-store';
+export * from './sessions.module';
+export * from './sessions.service';
+export * from './timeline.service';
+export { sendTurn, type Prompt } from './turns';
+export * from './viewer.gateway';

@@ -1,0 +1,74 @@
+import type { EventOf } from '@covey/contracts';
+import { withdrawApprovals } from './approvals';
+import type { SessionChange } from './session-change';
+import { isStopping } from './session-row';
+import { cancelQueuedTurns, endTurn, startQueuedTurn } from './turns';
+
+/** Has the agent running, with the session's current settings. */
+export function openAgent(change: SessionChange): void {
+  const { session } = change;
+  if (session.phase !== 'ready') session.phase = 'starting';
+  session.error = null;
+  change.command({ type: 'open' });
+}
+
+/** Has the host run a job's checks, which needs a keeper but no agent. */
+export function runChecks(change: SessionChange, checkId: string, commands: string[] | null): void {
+  if (change.session.phase === 'stopped') change.session.phase = 'exited';
+  change.command({ type: 'check', checkId, commands });
+}
+
+/** Ends every process. A restart keeps the queued prompts, and a stop cancels them. */
+export async function stopAgent(
+  change: SessionChange,
+  phase: 'stopping' | 'restarting' = 'stopping',
+): Promise<void> {
+  const { tx, session } = change;
+  if (phase === 'stopping') await cancelQueuedTurns(change);
+  if (session.phase === 'stopped' || session.lastCommand === 0) {
+    session.phase = 'stopped';
+    if (phase === 'restarting') openAgent(change);
+    return;
+  }
+
+  const alreadyAsked = isStopping(session);
+  session.phase = phase;
+  if (alreadyAsked) return;
+  // A machine that has been away must not start work that is no longer wanted.
+  await tx.command.deleteMany({
+    where: { sessionId: session.id, type: { in: ['open', 'prompt', 'check'] } },
+  });
+  await forgetToken(change);
+  change.command({ type: 'stop' });
+}
+
+export async function forgetToken({ tx, session }: SessionChange): Promise<void> {
+  await tx.token.deleteMany({ where: { sessionId: session.id } });
+}
+
+/** Nothing of the session runs any more. */
+export async function markStopped(
+  change: SessionChange,
+  event: EventOf<'session.stopped'>,
+  at?: string,
+): Promise<void> {
+  const { session } = change;
+  await withdrawApprovals(change);
+  const turnId = session.activeTurnId;
+  if (turnId)
+    await endTurn(change, { type: 'turn.ended', turnId, outcome: 'cancelled', result: '' });
+  await forgetToken(change);
+  await change.report(event, at);
+  const restarting = session.phase === 'restarting';
+  session.phase = 'stopped';
+  if (restarting) openAgent(change);
+}
+
+/** Does whatever a change has made possible. */
+export async function advance(change: SessionChange): Promise<void> {
+  const { session } = change;
+  await startQueuedTurn(change);
+  // What an agent that has gone left running has nobody to end it. A job stops its own session.
+  if (session.phase === 'exited' && !session.activeTurnId && !session.jobId)
+    await stopAgent(change);
+}

@@ -1,0 +1,136 @@
+import { isDeepStrictEqual } from 'node:util';
+import type {
+  Command,
+  CommandBody,
+  EventBody,
+  HostEvent,
+  SessionSpec,
+  TimelineEvent,
+} from '@covey/contracts';
+import { audit, rulesOf, type Audited } from '@covey/server/identity';
+import { Prisma, type Transaction } from '@covey/server/platform';
+import type { JobHooks } from './session-hooks';
+import type { SessionRow } from './session-row';
+
+/** Columns that move with every batch, and that nobody needs to be told about. */
+const BOOKKEEPING = new Set([
+  'lastSeq',
+  'lastCommand',
+  'decidingCommand',
+  'ackedCommand',
+  'cursors',
+]);
+const NULLABLE_JSON = new Set(['settings', 'error']);
+const DECIDING = new Set<CommandBody['type']>(['open', 'prompt', 'check', 'stop']);
+
+/**
+ * One transaction's work on one locked session. Callers edit `session` and add events and
+ * commands, and `write` stores it all in a few statements.
+ */
+export class SessionChange {
+  readonly events: TimelineEvent[] = [];
+  /** Whether lists that show the session or its job are now out of date. */
+  noticeable = false;
+  private readonly commands: { seq: number; body: CommandBody }[] = [];
+  private readonly audited: Audited[] = [];
+  private readonly before: SessionRow;
+
+  constructor(
+    readonly tx: Transaction,
+    readonly session: SessionRow,
+    private readonly job: JobHooks,
+  ) {
+    this.before = structuredClone(session);
+  }
+
+  get hasCommands(): boolean {
+    return this.commands.length > 0;
+  }
+
+  append(body: EventBody, at = new Date().toISOString()): number {
+    const seq = ++this.session.lastSeq;
+    this.events.push({ seq, at, ...body });
+    return seq;
+  }
+
+  /** Appends an event of the kind that hosts report, and lets the session's job see it. */
+  async report(event: HostEvent, at?: string): Promise<void> {
+    this.append(event, at);
+    if (this.session.jobId) await this.job.observe(this, event);
+  }
+
+  command(body: CommandBody): void {
+    const seq = ++this.session.lastCommand;
+    if (DECIDING.has(body.type)) this.session.decidingCommand = seq;
+    this.commands.push({ seq, body });
+  }
+
+  /** In the name of `actorId`, or else of the session's owner. */
+  audit(action: string, details: Audited['details'] = {}, actorId = this.session.ownerId): void {
+    const { id, teamId } = this.session;
+    this.audited.push({ actorId, action, targetId: id, teamId, details });
+  }
+
+  async write(): Promise<void> {
+    await this.writeEvents();
+    await this.writeCommands();
+    await audit(this.tx, ...this.audited);
+    await this.writeSession();
+  }
+
+  private async writeEvents(): Promise<void> {
+    if (this.events.length === 0) return;
+    const bodies = this.events.map(({ seq, at, ...body }) => JSON.stringify(body));
+    await this.tx.$executeRaw`
+      INSERT INTO events ("sessionId", seq, at, body, size)
+      SELECT ${this.session.id}, ${this.before.lastSeq}::int + n, at::timestamptz, body::jsonb,
+             octet_length(body)
+      FROM unnest(${this.events.map(({ at }) => at)}::text[], ${bodies}::text[])
+        WITH ORDINALITY AS event(at, body, n)`;
+  }
+
+  private async writeCommands(): Promise<void> {
+    if (!this.hasCommands) return;
+    const { id: sessionId, hostId } = this.session;
+    const spec = await this.spec();
+    const data = this.commands.map(({ seq, body }) => {
+      const payload: Command = { sessionId, seq, spec, body };
+      return { sessionId, seq, hostId, type: body.type, payload };
+    });
+    await this.tx.command.createMany({ data });
+  }
+
+  private async spec(): Promise<SessionSpec> {
+    const { agent, dir, jobId, title, conversationId, projectId, ownerId } = this.session;
+    const { maxCostUsd, ...config } = this.session.config;
+    const projectRules = projectId ? await rulesOf(this.tx, projectId, ownerId) : [];
+    return {
+      ...config,
+      agent,
+      dir,
+      job: jobId ? { id: jobId, title: title ?? jobId } : undefined,
+      conversationId: conversationId ?? undefined,
+      rules: [...config.rules, ...projectRules.map(({ rule }) => rule)],
+    };
+  }
+
+  private async writeSession(): Promise<void> {
+    const changed = Object.entries(this.session).filter(
+      ([column, value]) => !isDeepStrictEqual(value, this.before[column as keyof SessionRow]),
+    );
+    this.noticeable ||= changed.some(([column]) => !BOOKKEEPING.has(column));
+    if (changed.length === 0 && !this.noticeable) return;
+
+    const data: Prisma.SessionUpdateManyMutationInput = Object.fromEntries(
+      changed.map(([column, value]) => [
+        column,
+        value === null && NULLABLE_JSON.has(column) ? Prisma.DbNull : value,
+      ]),
+    );
+    if (this.noticeable) {
+      data.revision = ++this.session.revision;
+      data.updatedAt = this.session.updatedAt = new Date();
+    }
+    await this.tx.session.updateMany({ where: { id: this.session.id }, data });
+  }
+}

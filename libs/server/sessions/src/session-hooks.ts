@@ -1,0 +1,20 @@
+import type { HostEvent } from '@covey/contracts';
+import { Injectable } from '@nestjs/common';
+import type { SessionChange } from './session-change';
+
+/** What the jobs domain does for sessions that have a `jobId`. All but `changed` may refuse. */
+export interface JobHooks {
+  /** A person is about to send a prompt. */
+  prompting(change: SessionChange): Promise<void>;
+  /** A person is about to stop the session. */
+  stopping(change: SessionChange): Promise<void>;
+  /** An event has been added, in this transaction. */
+  observe(change: SessionChange, event: HostEvent): Promise<void>;
+  /** A change has been committed. */
+  changed(jobId: string): void;
+}
+
+@Injectable()
+export class SessionHooks {
+  job!: JobHooks;
+}

@@ -1,0 +1,101 @@
+import type { EventOf, PromptOrigin, Turn, TurnFailure } from '@covey/contracts';
+import { newId, type Rows } from '@covey/server/platform';
+import { loadImages, type StoredImage } from './blobs';
+import type { SessionChange } from './session-change';
+import { isStopping, titleOf } from './session-row';
+import { costFailure } from './usage';
+
+export interface Prompt {
+  text: string;
+  images: StoredImage[];
+  origin: PromptOrigin;
+  authorId: string | null;
+}
+
+export function toTurn({ id, sessionId, status, result, error, promptSeq }: Rows.Turn): Turn {
+  return { id, sessionId, status, result, error: error as TurnFailure | null, promptSeq };
+}
+
+function isFree({ session }: SessionChange): boolean {
+  return !session.activeTurnId && !isStopping(session);
+}
+
+/** The one way to make an agent work. The turn starts at once, or after those before it. */
+export async function sendTurn(change: SessionChange, prompt: Prompt): Promise<Turn> {
+  const { tx, session } = change;
+  const { text, images, origin } = prompt;
+  const id = newId();
+  const queued = !isFree(change) || session.queuedTurns > 0;
+  const promptSeq = change.append({ type: 'prompt', turnId: id, ...prompt, queued });
+  const status = queued ? 'queued' : 'running';
+  const turn = { id, sessionId: session.id, promptSeq, status } as const;
+  await tx.turn.createMany({ data: { ...turn, origin, text, images } });
+  session.title ??= titleOf(text);
+  if (queued) session.queuedTurns++;
+  else await begin(change, id, text, images);
+  return { ...turn, result: null, error: null };
+}
+
+export async function startQueuedTurn(change: SessionChange): Promise<void> {
+  const { tx, session } = change;
+  while (session.queuedTurns > 0 && isFree(change)) {
+    const { id, text, images } = await tx.turn.findFirstOrThrow({
+      where: { sessionId: session.id, status: 'queued' },
+      orderBy: { promptSeq: 'asc' },
+    });
+    await tx.turn.updateMany({ where: { id }, data: { status: 'running' } });
+    session.queuedTurns--;
+    await begin(change, id, text, images as StoredImage[]);
+  }
+}
+
+async function begin(
+  change: SessionChange,
+  turnId: string,
+  text: string,
+  stored: StoredImage[],
+): Promise<void> {
+  const { tx, session } = change;
+  session.activeTurnId = turnId;
+  const error = costFailure(session);
+  if (error)
+    return endTurn(change, { type: 'turn.ended', turnId, outcome: 'failed', result: '', error });
+  if (session.phase !== 'ready') session.phase = 'starting';
+  session.error = null;
+  change.command({
+    type: 'prompt',
+    turnId,
+    text,
+    images: await loadImages(tx, session.id, stored),
+  });
+}
+
+/** Ends the active turn. */
+export async function endTurn(
+  change: SessionChange,
+  event: EventOf<'turn.ended'>,
+  at?: string,
+): Promise<void> {
+  const { turnId, outcome, result, error } = event;
+  await change.tx.turn.updateMany({
+    where: { id: turnId },
+    data: { status: outcome, result, error },
+  });
+  change.session.activeTurnId = null;
+  await change.report(event, at);
+}
+
+/** Cancels one queued turn or, given none, all of them. */
+export async function cancelQueuedTurns(change: SessionChange, turnId?: string): Promise<void> {
+  const { tx, session } = change;
+  if (session.queuedTurns === 0) return;
+  const cancelled = await tx.turn.updateManyAndReturn({
+    where: { sessionId: session.id, id: turnId, status: 'queued' },
+    data: { status: 'cancelled', result: '' },
+    select: { id: true },
+  });
+  session.queuedTurns -= cancelled.length;
+  for (const { id } of cancelled) {
+    change.append({ type: 'turn.ended', turnId: id, outcome: 'cancelled', result: '' });
+  }
+}

@@ -1,0 +1,117 @@
+import { CLOSE, CoveyError, toFailure, ViewerMessage, type StreamMessage } from '@covey/contracts';
+import {
+  changesOf,
+  CLOSE_TRY_AGAIN,
+  closeWith,
+  parseJson,
+  validate,
+  type Actor,
+  type Bus,
+  type Log,
+} from '@covey/server/platform';
+import type { WebSocket } from 'ws';
+import { ofSession } from './session-channel';
+import type { SessionsService } from './sessions.service';
+import type { TimelineService } from './timeline.service';
+import { Watch } from './watch';
+
+const CONGESTED_BYTES = 1024 * 1024;
+const MAX_WATCHES = 200;
+const PAGE = 1000;
+
+export interface ViewerServices {
+  sessions: SessionsService;
+  timeline: TimelineService;
+  bus: Bus;
+  log: Log;
+}
+
+/** One stream socket: a browser tab, a CLI or a program. */
+export class Viewer {
+  /** By session, each with the way to end its subscription. */
+  readonly watches = new Map<string, { watch: Watch; unsubscribe: () => void }>();
+  private unsubscribe?: () => void;
+  private steps = Promise.resolve();
+
+  constructor(
+    readonly actor: Actor,
+    readonly socket: WebSocket,
+    private readonly services: ViewerServices,
+  ) {
+    this.inTurn(() => this.followChanges());
+    socket.on('message', (data: Buffer) => this.receive(data.toString()));
+    socket.once('close', () => this.inTurn(async () => this.end()));
+  }
+
+  private receive(text: string): void {
+    let message: ViewerMessage;
+    try {
+      message = validate(ViewerMessage, parseJson(text));
+    } catch (error) {
+      return closeWith(this.socket, CLOSE.badFrame, toFailure(error).message);
+    }
+    if (message.type === 'ping') return void this.send({ type: 'pong' });
+    this.inTurn(async () => {
+      this.unwatch(message.sessionId);
+      if (message.type !== 'watch') return;
+      const { sessionId, after } = message;
+      await this.watch(sessionId, after).catch((error: unknown) => this.fail(error, sessionId));
+    });
+  }
+
+  /** Keeps subscribing and unsubscribing in the order that they were asked for. */
+  private inTurn(step: () => Promise<void>): void {
+    this.steps = this.steps.then(step);
+  }
+
+  private async followChanges(): Promise<void> {
+    if (this.actor.kind !== 'person') return;
+    this.unsubscribe = await this.services.bus.subscribe(changesOf(this.actor.id), (change) => {
+      if (this.socket.bufferedAmount < CONGESTED_BYTES)
+        void this.send({ type: 'changed', ...change });
+    });
+  }
+
+  private async watch(sessionId: string, cursor: number): Promise<void> {
+    const { sessions, timeline, bus } = this.services;
+    if (this.watches.size >= MAX_WATCHES) {
+      throw new CoveyError('too_large', `One socket watches ${MAX_WATCHES} sessions at most.`);
+    }
+    const { hostId } = await sessions.get(this.actor, sessionId);
+    const watch = new Watch(sessionId, hostId, cursor, {
+      read: (after) => timeline.events(this.actor, sessionId, { after, limit: PAGE }),
+      send: (message) => this.send(message),
+      isCongested: () => this.socket.bufferedAmount >= CONGESTED_BYTES,
+      fail: (error) => this.fail(error, sessionId),
+    });
+    // Subscribes before it reads, so that no event falls between the two.
+    const unsubscribe = await bus.subscribe(ofSession(sessionId), (message) => watch.hear(message));
+    this.watches.set(sessionId, { watch, unsubscribe });
+    void watch.catchUp();
+  }
+
+  private unwatch(sessionId: string): void {
+    const entry = this.watches.get(sessionId);
+    this.watches.delete(sessionId);
+    entry?.watch.end();
+    entry?.unsubscribe();
+  }
+
+  private fail(error: unknown, sessionId: string): void {
+    this.unwatch(sessionId);
+    if (error instanceof CoveyError) {
+      return void this.send({ type: 'refused', sessionId, error: toFailure(error) });
+    }
+    this.services.log.error('A viewer could not be served', error, { sessionId });
+    closeWith(this.socket, CLOSE_TRY_AGAIN, 'The server could not read the timeline.');
+  }
+
+  private send(message: StreamMessage): Promise<void> {
+    return new Promise((resolve) => this.socket.send(JSON.stringify(message), () => resolve()));
+  }
+
+  private end(): void {
+    this.unsubscribe?.();
+    for (const sessionId of this.watches.keys()) this.unwatch(sessionId);
+  }
+}
