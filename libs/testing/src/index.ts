@@ -3,3 +3,8 @@ export * from './real-agents/home';
 export * from './real-agents/tool-calls';
 export { type Echo, script, type Step } from './scripted-agent/script';
 export * from './scripted-model/scripted-model';
+export * from './stack/eventually';
+export * from './stack/programs';
+export * from './stack/stack';
+export * from './stack/test-machine';
+export * from './stack/test-user';

@@ -1,0 +1,101 @@
+import { execFile } from 'node:child_process';
+import { generateKeyPairSync } from 'node:crypto';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Service } from '@covey/embedded';
+import { Repo, type Files } from '../repos';
+import { eventually } from './eventually';
+import { cleanEnv, program } from './programs';
+import type { TestUser } from './test-user';
+
+export interface MachineOptions {
+  name?: string;
+  /** The replica that it links to. The default is its owner's. */
+  url?: string;
+  maxJobs?: number;
+  /** Added to the node agent's clean environment. It is given the machine's scratch HOME. */
+  env?: (home: string) => Record<string, string>;
+}
+
+/** An enrolled machine: a scratch HOME with a real node agent, and the agent `scripted`. */
+export class TestMachine {
+  readonly coveyHome: string;
+  readonly nodeAgent: Service;
+  /** What its node agent runs with. The CLI can run with it too, signed in as its owner. */
+  readonly env: Record<string, string>;
+  private repos = 0;
+
+  private constructor(
+    readonly id: string,
+    readonly home: string,
+    private readonly owner: TestUser,
+    options: MachineOptions,
+    onOutput: (text: string) => void,
+  ) {
+    this.coveyHome = join(home, '.covey');
+    this.env = {
+      ...cleanEnv(home),
+      COVEY_HOME: this.coveyHome,
+      COVEY_TOOLS: join(home, '.tools'),
+      ...options.env?.(home),
+    };
+    this.nodeAgent = new Service({
+      name: 'The node agent',
+      command: program('node-agent'),
+      cwd: home,
+      env: this.env,
+      isReady: () => true,
+      onOutput,
+    });
+  }
+
+  static async enroll(
+    home: string,
+    owner: TestUser,
+    options: MachineOptions,
+    onOutput: (text: string) => void,
+  ): Promise<TestMachine> {
+    const { name = 'laptop', url = owner.url, maxJobs = 8 } = options;
+    const { publicKey, privateKey } = generateKeyPairSync('ed25519', {
+      publicKeyEncoding: { type: 'spki', format: 'pem' },
+      privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
+    });
+    const { token } = await owner.client.createEnrollment();
+    const { id } = await owner.client.enrollHost({ token, name, publicKey });
+    new Repo(join(home, '.covey')).write({
+      'machine/key.pem': privateKey,
+      'machine/config.json': JSON.stringify({ url, hostId: id, name, folders: [home], maxJobs }),
+      'agents.json': JSON.stringify({
+        agents: [{ name: 'scripted', command: program('scripted-agent'), scripted: true }],
+      }),
+      'credentials.json': JSON.stringify({ url, token: owner.token }),
+    });
+    return new TestMachine(id, home, owner, options, onOutput);
+  }
+
+  /** Starts the node agent, and waits until it is linked. */
+  async start(): Promise<void> {
+    await this.nodeAgent.start();
+    await this.isOnline(true);
+  }
+
+  /** Waits until the server says so. */
+  async isOnline(online: boolean): Promise<void> {
+    await eventually(`the machine to be ${online ? 'online' : 'offline'}`, async () => {
+      const { items } = await this.owner.client.listHosts();
+      return items.find(({ id }) => id === this.id)?.online === online;
+    });
+  }
+
+  /** A new repository in an allowed folder. */
+  repo(files: Files = { 'README.md': 'A project.\n' }, name = `repo-${++this.repos}`): Repo {
+    return Repo.create(join(this.home, name), files);
+  }
+
+  /** Ends the node agent, every keeper and all that they started. */
+  async stop(): Promise<void> {
+    await this.nodeAgent.stop();
+    const [node, ...args] = program('node-agent', 'stop-sessions');
+    await promisify(execFile)(node, args, { env: this.env });
+  }
+}
