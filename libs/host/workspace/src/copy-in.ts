@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
-import { glob, mkdir, rm } from 'node:fs/promises';
+import { glob, mkdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { CoveyError } from '@covey/contracts';
-import { isWithin, lineage } from './paths';
+import { isWithin, lineage, removeFolder } from './paths';
 import type { Project } from './project-file';
 import { relocate } from './relocate';
 import type { Survey } from './snapshot';
@@ -54,7 +54,7 @@ export async function copyIn(
   const work = async () => {
     for (const path of queue) {
       const target = join(places.root, path);
-      await rm(target, { recursive: true, force: true });
+      await removeFolder(target);
       await mkdir(dirname(target), { recursive: true });
       await promisify(execFile)('cp', [...CP_FLAGS, join(places.top, path), target], { signal });
       await relocate(path, places);

@@ -1,7 +1,9 @@
+import { execFile } from 'node:child_process';
 import { lstatSync, type Stats } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 
 /** Whether `path` is `folder` or lies under it. Both are normalized, and of the same kind. */
 export function isWithin(path: string, folder: string): boolean {
@@ -30,6 +32,12 @@ export async function withScratch<T>(use: (folder: string) => Promise<T>): Promi
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Some tools, Go's among them, leave folders that can't be written to. */
+export async function removeFolder(path: string): Promise<void> {
+  const remove = () => rm(path, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(() => promisify(execFile)('chmod', ['-R', 'u+rwX', path]).then(remove));
 }
 
 /** Paths for a message: the first twenty, and a count of the rest. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Git } from './git';
 import { withScratch } from './paths';
@@ -13,9 +13,14 @@ const TRIES = 8;
  * Makes `root` a worktree on a branch or a commit, and returns its git folder. No file is checked
  * out, and those that are there stay. Git wants an empty folder, so it is given another one.
  */
-export function register(git: Git, root: string, head: string): Promise<string> {
+export function register(
+  git: Git,
+  root: string,
+  { head, jobId }: { head: string; jobId: string },
+): Promise<string> {
   return withScratch(async (folder) => {
-    const empty = join(folder, basename(root));
+    // The git folder takes this name, by which the push guard knows it.
+    const empty = join(folder, jobId);
     const args = ['worktree', 'add', '--quiet', '--no-checkout', '--force', empty, head];
     for (let tried = 1; ; tried++) {
       const outcome = await git.attempt(args);

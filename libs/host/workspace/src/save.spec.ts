@@ -177,7 +177,8 @@ describe('no work is lost', () => {
     user.git('clone', '.', clone.dir);
     const { agent, workspace, last, id, branch } = await start();
     agent.commit('Committed', { a: 'fixed\n' });
-    agent.write({ draft: 'uncommitted\n' });
+    agent.write({ draft: 'uncommitted\n', 'locked/file': '' });
+    chmodSync(join(agent.dir, 'locked'), 0o555);
     await workspace().discard({ deleteBranch: true });
     await workspace().discard({ deleteBranch: true });
 

@@ -154,6 +154,11 @@ describe('the starting point', () => {
 
     const { agent, save, last, workspace, id } = await start();
     expect([agent.read('deps/lib/lib'), agent.read('deps/lib/mine')]).toEqual(['lib\n', 'mine\n']);
+    const [push] = await workspace().check(
+      ['git -C deps/lib push origin HEAD:refs/heads/x'],
+      never,
+    );
+    expect(push.output.text).toContain('uncommitted-work');
     agent.write({ a: 'fixed\n', 'deps/lib/lib': 'patched\n' });
     expect(pathsOf(await save())).toEqual(['a']);
     expect(last('notice').text).toContain('submodule deps/lib');
@@ -164,6 +169,26 @@ describe('the starting point', () => {
     expect([stateOf(user), stateOf(module)]).toEqual(before);
     await workspace().prepare(never);
     expect(agent.read('deps/lib/lib')).toBe('patched\n');
+  });
+
+  test('of a sparse checkout does not take the absent files for deleted', async () => {
+    const { user, finished } = scene({ 'in/a': 'a\n', 'in/b': 'b\n', 'out/c': 'c\n' });
+    user.git('sparse-checkout', 'init', '--cone');
+    user.git('sparse-checkout', 'set', 'in');
+    user.write({ 'in/b': 'mine\n' });
+    const { changes, accept } = await finished({ 'in/a': 'fixed\n' });
+    expect(pathsOf(changes)).toEqual(['in/a']);
+    await accept();
+    expect(filesOf(user)).toEqual({ 'in/a': 'fixed\n', 'in/b': 'mine\n' });
+    expect(user.git('status', '--short')).toBe(' M in/b');
+  });
+
+  test('converts line endings as the repository says', async () => {
+    const { user, finished } = scene({ '.gitattributes': '* text eol=crlf', a: '1\r\n2\r\n' });
+    user.write({ a: 'mine\r\n2\r\n' });
+    await (await finished({ a: 'mine\r\nfixed\r\n' })).accept();
+    expect(user.read('a')).toBe('mine\r\nfixed\r\n');
+    expect(user.git('show', 'HEAD:a')).toBe('1\nfixed');
   });
 
   test('names a branch that is in the way', async () => {

@@ -33,7 +33,7 @@ export async function populateSubmodules(
     if (!isRegistered(linkedGitDir(to.dir))) {
       // After the job's folder has vanished, git still lists a worktree here.
       await from.attempt(['worktree', 'remove', '--force', to.dir]);
-      await register(from, to.dir, commit);
+      await register(from, to.dir, { head: commit, jobId: files.jobId });
       const saved = await from.resolve(files.ref('checkpoint'));
       await to.run(['read-tree', '--reset', '-u', saved ?? start]);
     }

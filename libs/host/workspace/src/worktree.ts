@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { CoveyError } from '@covey/contracts';
 import { findDependencies } from './dependencies';
 import type { Checkout } from './folder';
 import { COVEY_IDENTITY, Git } from './git';
-import { entryAt, lineage } from './paths';
+import { entryAt, lineage, removeFolder } from './paths';
 import type { JobFiles, Snapshot, WorktreeRecord } from './record';
 import { isRegistered, link, linkedGitDir, register } from './registration';
 import { stageAll, survey, withIndexCopy, type SurveyOptions } from './snapshot';
@@ -14,7 +14,7 @@ import { changesBetween, editTree, emptyTree, pathOf } from './trees';
 /** How to survey one of the user's checkouts: never Covey's own folder, nor a whole home. */
 export function userScope(checkout: Checkout, home: string, tree: string): SurveyOptions {
   const only = checkout.holdsHome ? checkout.prefix : undefined;
-  return { tree, only, leaveOut: [relative(checkout.top, home)] };
+  return { tree, only, leaveOut: [relative(checkout.top, realpathSync(home))] };
 }
 
 /** Pins the commit that a job starts from. */
@@ -71,14 +71,16 @@ export class Worktree {
 
   /** Makes sure that the folder exists and that git knows it. It writes no file of the project. */
   async attach(): Promise<void> {
-    const { root } = this.files;
+    const { root, branch, jobId } = this.files;
+    // A crash may have come between making the worktree and recording it.
+    this.record.gitDir ??= linkedGitDir(root);
     const { gitDir, phase, latest } = this.record;
     const isLinked = isRegistered(gitDir) && linkedGitDir(root) === gitDir;
     if (!isLinked && phase === 'ready' && !holdsFiles(root)) this.update({ phase: 'removed' });
 
     if (!isRegistered(gitDir)) {
       await this.createBranch(latest?.tip ?? this.record.base.commit);
-      const created = await register(this.repository, root, this.files.branch);
+      const created = await register(this.repository, root, { head: branch, jobId });
       if (latest) await this.repository.with({ GIT_DIR: created }).run(['read-tree', latest.tree]);
       this.update({ gitDir: created });
     } else if (!isLinked) {
@@ -184,7 +186,7 @@ export class Worktree {
     const { root, pushGuard } = this.files;
     const { gitDir, submodules, checkout } = this.record;
     this.update({ phase: 'removed' });
-    await rm(root, { recursive: true, force: true, maxRetries: 3 });
+    await removeFolder(root);
     for (const path of submodules) {
       if (!existsSync(join(checkout.top, path, '.git'))) continue;
       const module = this.repository.at(join(checkout.top, path));
