@@ -31,7 +31,7 @@ export function realAgentsEnv({
   new Repo(home).write({
     '.codex/config.toml': (signedIn ? codexProvider(modelUrl) : '') + CODEX_OFFLINE,
     '.gemini/settings.json': JSON.stringify({
-      ...(signedIn && { security: { auth: { selectedType: 'gemini-api-key' } } }),
+      security: { auth: { selectedType: 'gemini-api-key' } },
       model: { name: 'gemini-2.5-pro' },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: 1 },
       privacy: { usageStatisticsEnabled: false },

@@ -12,6 +12,7 @@ interface Saved {
   prompts: string[];
   script?: Script;
   played: number;
+  costUsd?: number;
 }
 
 type Opening = Pick<NewSessionRequest, 'cwd' | 'systemPrompt'> & { mcpServers?: McpServer[] };
@@ -23,8 +24,7 @@ export class Conversation {
   readonly instructions: string;
   readonly mcpServers: McpServer[];
   readonly settings = { model: 'scripted-small', mode: 'default' };
-  /** Of this process. */
-  costUsd = 0;
+
   private readonly saved: Saved;
 
   constructor(opening: Opening, resumedId?: string) {
@@ -55,6 +55,13 @@ export class Conversation {
     const steps = saved.script?.turns[saved.played++];
     save(this.id, saved);
     return steps ?? (saved.script && [{ say: 'The script has no more turns.' }]);
+  }
+
+  /** Returns the conversation's total. */
+  spend(usd: number): number {
+    this.saved.costUsd = (this.saved.costUsd ?? 0) + usd;
+    if (existsSync(join(folder, this.id))) save(this.id, this.saved);
+    return this.saved.costUsd;
   }
 
   /** Keeps only the place in the script, which goes on when a recap brings the script back. */

@@ -94,11 +94,12 @@ function spend(
 ): Promise<void> {
   turn.tokens.inputTokens += input;
   turn.tokens.outputTokens += output;
-  turn.conversation.costUsd += costUsd ?? 0;
+
   return turn.update({
     sessionUpdate: 'usage_update',
     used: input + output,
     size: 200_000,
-    cost: costUsd === undefined ? null : { amount: turn.conversation.costUsd, currency: 'USD' },
+    cost:
+      costUsd === undefined ? null : { amount: turn.conversation.spend(costUsd), currency: 'USD' },
   });
 }

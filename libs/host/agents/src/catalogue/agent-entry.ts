@@ -52,6 +52,10 @@ export interface AgentDefinition {
 export interface Quirks {
   /** A shell call has no input, and its title is the command. */
   commandInTitle?: boolean;
+  /** A call has no name, and its first title is the tool's. */
+  nameInFirstTitle?: boolean;
+  /** It gives each model call's token counts as `_meta.usage` of a chunk, and none in its answer. */
+  tokensInChunks?: boolean;
   /** The token counts of an answer are the session's so far, not the turn's. */
   cumulativeTokens?: boolean;
   /** Its input tokens include the cached ones. */
@@ -62,6 +66,10 @@ export interface Quirks {
   failureMeta?: { path: string[]; value: string };
   /** It reports a failed model call only as a last chunk of text that matches this. */
   failureChunk?: RegExp;
+  /** It announces a change of mode as a chunk of text, in which this finds the mode. */
+  modeChunk?: RegExp;
+  /** Where a call of an MCP tool, which it leaves unnamed, has the server's and the tool's names. */
+  mcpCall?: { server: string[]; tool: string[] };
   /** It takes MCP servers only by URL, and drops the others in silence. */
   noStdioMcp?: boolean;
 }

@@ -52,7 +52,10 @@ export const BUILT_IN: AgentDefinition[] = [
       file: { path: '.codex/config.toml', has: /^\s*model_provider\s*=\s*["'](?!openai["'])/m },
     },
     askingModes: ['read-only'],
-    quirks: { failureMeta: { path: ['codex', 'threadStatus', 'type'], value: 'systemError' } },
+    quirks: {
+      failureMeta: { path: ['codex', 'threadStatus', 'type'], value: 'systemError' },
+      mcpCall: { server: ['rawInput', 'server'], tool: ['rawInput', 'tool'] },
+    },
   },
   {
     name: 'gemini',
@@ -69,21 +72,36 @@ export const BUILT_IN: AgentDefinition[] = [
       file: { path: '.gemini/oauth_creds.json', has: /refresh_token/ },
     },
     askingModes: ['default', 'plan'],
-    quirks: { commandInTitle: true, inputIncludesCache: true, outputExcludesThoughts: true },
+    quirks: {
+      commandInTitle: true,
+      inputIncludesCache: true,
+      outputExcludesThoughts: true,
+      modeChunk: /^\[MODE_UPDATE\] (\w+)$/,
+      mcpCall: {
+        server: ['_meta', 'gemini-cli', 'mcp', 'server_name'],
+        tool: ['_meta', 'gemini-cli', 'mcp', 'tool_name'],
+      },
+    },
   },
   {
     name: 'opencode',
     title: 'OpenCode',
     command: ['opencode', 'acp'],
     scripted: false,
+    // By default it asks about nothing. The tools of MCP servers are named `server_tool`.
     env: {
-      OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask' }),
+      OPENCODE_PERMISSION: JSON.stringify({
+        edit: 'ask',
+        bash: 'ask',
+        'web*': 'ask',
+        '*_*': 'ask',
+      }),
     },
     install: npmInstall('opencode-ai'),
     oldest: { version: '1.19.5', update: 'opencode upgrade' },
     signIn: { fix: 'opencode auth login' },
     askingModes: ['build', 'plan'],
-    quirks: { outputExcludesThoughts: true },
+    quirks: { outputExcludesThoughts: true, nameInFirstTitle: true },
   },
   {
     name: 'qwen',
@@ -94,7 +112,7 @@ export const BUILT_IN: AgentDefinition[] = [
     oldest: { version: '0.24.4', update: npmInstall('@qwen-code/qwen-code') },
     signIn: { fix: 'qwen' },
     askingModes: ['default', 'plan'],
-    quirks: { inputIncludesCache: true },
+    quirks: { inputIncludesCache: true, tokensInChunks: true },
   },
   {
     name: 'copilot',
@@ -104,6 +122,14 @@ export const BUILT_IN: AgentDefinition[] = [
     install: npmInstall('@github/copilot'),
     oldest: { version: '1.0.102', update: 'copilot update' },
     signIn: { fix: 'copilot login' },
-    quirks: { cumulativeTokens: true, inputIncludesCache: true, noStdioMcp: true },
+    askingModes: ['agent', 'plan'].map(
+      (mode) => `https://agentclientprotocol.com/protocol/session-modes#${mode}`,
+    ),
+    quirks: {
+      cumulativeTokens: true,
+      inputIncludesCache: true,
+      noStdioMcp: true,
+      failureChunk: /^Error: \S/,
+    },
   },
 ];

@@ -1,7 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as acp from '@agentclientprotocol/sdk/unstable';
 import {
-  type AgentSettings,
   type Answer,
   CoveyError,
   type Failure,
@@ -14,6 +12,7 @@ import { AgentLink } from './agent-link';
 import type { AgentProcess } from './agent-process';
 import { Approvals } from './approvals';
 import { Conversation } from './conversation';
+import { CostTotal } from './cost-total';
 import { failureOfStop, failureOfText } from './failures';
 import { Gatekeeper } from './gatekeeper';
 import { launch } from './launch';
@@ -21,7 +20,8 @@ import { textAt } from './loose';
 import { admitMcpServers } from './mcp-servers';
 import type { DriverOptions, Prompt, TurnResult } from './options';
 import { askQuestion } from './questions';
-import { allowsAll, Settings } from './settings';
+import { asModeUpdate, Settings } from './settings';
+import { Steering } from './steering';
 import { TimelineWriter } from './timeline-writer';
 import { UsageMeter } from './usage';
 
@@ -39,12 +39,9 @@ export class AgentDriver {
   private spec: SessionSpec;
   private capabilities: acp.AgentCapabilities = {};
   private conversation?: Conversation;
-  private settings?: Settings;
-  /** The spec whose model and mode have been chosen, and what was last reported of them. */
-  private chosen?: SessionSpec;
-  private announced?: AgentSettings;
-  private settling: Promise<unknown> = Promise.resolve();
+  private steering?: Steering;
   private turn?: AbortController;
+  private cancelDeadline?: NodeJS.Timeout;
   /** Until the first prompt, whatever the agent says is a replay. */
   private isLive = false;
   private updateCount = 0;
@@ -59,7 +56,7 @@ export class AgentDriver {
     this.spec = options.spec;
     this.timeline = new TimelineWriter(options, quirks, (call) => gatekeeper.review(call));
     this.approvals = new Approvals(this.timeline);
-    this.usage = new UsageMeter(options.reporter, quirks, () => this.announced?.model);
+    this.usage = new UsageMeter(options.reporter, quirks, () => this.steering?.describe().model);
     const gatekeeper = new Gatekeeper(options, () => this.spec, this.timeline, this.approvals);
     const orCancelled = (signal: AbortSignal): AbortSignal =>
       this.turn ? AbortSignal.any([signal, this.turn.signal]) : signal;
@@ -73,6 +70,7 @@ export class AgentDriver {
           this.usage.isSubscription = textAt(params, 'authStatus', 'kind') === 'account';
         },
       )
+      .onNotification('quota/status_update', ({ params }) => this.usage.onQuota(params))
       .onRequest('session/request_permission', ({ params, signal }) =>
         gatekeeper.answer(params, orCancelled(signal)),
       )
@@ -113,15 +111,18 @@ export class AgentDriver {
         updateCount: () => this.updateCount,
       });
       this.conversation = conversation;
-      this.settings = new Settings(entry, agent, conversation.id, conversation.offer);
-      await this.applySettings();
+      this.usage.costTotal = new CostTotal(options.places.home, conversation.id);
+      const settings = new Settings(entry, agent, conversation.id, conversation.offer);
+      const steering = new Steering(entry, settings, conversation.takesImages, options.reporter);
+      this.steering = steering;
+      await steering.follow(this.spec);
       if (conversation.origin === 'rebuilt') conversation.recap = await options.recap();
-      this.announced = this.describeSettings();
+
       this.timeline.emit({
         type: 'agent.ready',
         conversationId: conversation.id,
         conversation: conversation.origin,
-        settings: this.announced,
+        settings: steering.startReporting(),
       });
       return { conversationId: conversation.id };
     });
@@ -131,7 +132,7 @@ export class AgentDriver {
   async update(spec: SessionSpec): Promise<void> {
     this.spec = spec;
     try {
-      await this.applySettings();
+      await this.steering?.follow(spec);
     } catch (cause) {
       const { code, message } = await this.link.explain(cause, 'agent_failed');
       throw new CoveyError(code, message, { cause });
@@ -151,18 +152,28 @@ export class AgentDriver {
       error = await this.link.explain(cause, 'model_failed');
     }
     this.turn = undefined;
+    clearTimeout(this.cancelDeadline);
     const { result, failure, hadDenial } = this.settle();
     this.usage.onTurnEnd(response);
     if (turn.signal.aborted) return { outcome: 'cancelled', result };
     if (failure !== undefined) error ??= failureOfText(this.entry, failure);
     if (response) error ??= failureOfStop(this.entry, response.stopReason, hadDenial);
+    if (error?.code === 'usage_limit') error.resetsAt ??= this.usage.resetsAt;
     if (error) return { outcome: 'failed', result, error };
     this.conversation?.markTold(this.spec);
     return { outcome: 'completed', result };
   }
 
   cancel(): void {
-    this.turn?.abort();
+    if (!this.turn || this.turn.signal.aborted) return;
+    this.turn.abort();
+    this.cancelDeadline = setTimeout(() => {
+      this.timeline.notice(
+        'warning',
+        `${this.entry.title} did not stop when asked, and was ended.`,
+      );
+      void this.link.close();
+    }, this.options.cancelDeadlineMs ?? CANCEL_DEADLINE_MS);
   }
 
   /** Does nothing if the approval has been resolved already. */
@@ -188,25 +199,12 @@ export class AgentDriver {
     const { conversation, link } = this;
     if (!conversation) throw new CoveyError('wrong_state', 'The conversation is not open.');
     cancelled.throwIfAborted();
-    const sessionId = conversation.id;
-    const blocks = conversation.compose(prompt, this.spec);
-    let deadline: NodeJS.Timeout | undefined;
+    const params = { sessionId: conversation.id, prompt: conversation.compose(prompt, this.spec) };
     cancelled.addEventListener('abort', () => {
-      link.agent.notify('session/cancel', { sessionId }).catch(() => undefined);
-      deadline = setTimeout(() => {
-        this.timeline.notice(
-          'warning',
-          `${this.entry.title} did not stop when asked, and was ended.`,
-        );
-        void link.close();
-      }, this.options.cancelDeadlineMs ?? CANCEL_DEADLINE_MS);
+      link.agent.notify('session/cancel', { sessionId: conversation.id }).catch(() => undefined);
     });
     this.isLive = true;
-    try {
-      return await link.agent.request('session/prompt', { sessionId, prompt: blocks });
-    } finally {
-      clearTimeout(deadline);
-    }
+    return link.agent.request('session/prompt', params);
   }
 
   private settle(): ReturnType<TimelineWriter['settle']> {
@@ -214,67 +212,25 @@ export class AgentDriver {
     return this.timeline.settle();
   }
 
-  private onUpdate({ sessionId, update }: acp.SessionNotification): void {
+  private onUpdate({ sessionId, update: given }: acp.SessionNotification): void {
     this.updateCount++;
     if (this.conversation && sessionId !== this.conversation.id) return;
+    const update = asModeUpdate(given, this.entry.quirks?.modeChunk) ?? given;
     switch (update.sessionUpdate) {
       case 'current_mode_update':
-        this.settings?.takeMode(update.currentModeId);
+        this.steering?.settings.takeMode(update.currentModeId);
         break;
       case 'config_option_update':
-        this.settings?.takeOptions(update.configOptions);
+        this.steering?.settings.takeOptions(update.configOptions);
         break;
       case 'usage_update':
         return this.usage.onUpdate(update);
       default:
-        if (this.isLive || update.sessionUpdate === 'notice') this.timeline.write(update);
-        return;
+        if (!this.isLive && update.sessionUpdate !== 'notice') return;
+        if (update.sessionUpdate === 'agent_message_chunk') this.usage.onChunk(update);
+        return this.timeline.write(update);
     }
     // A failure here is met again, and reported, before the next prompt is sent.
-    this.applySettings().catch(() => undefined);
-  }
-
-  /** One change at a time, each towards the latest spec. */
-  private applySettings(): Promise<void> {
-    const applied = this.settling.then(() => this.reconcile().finally(() => this.announce()));
-    this.settling = applied.catch(() => undefined);
-    return applied;
-  }
-
-  /** Chooses only what the spec has changed, since an agent may leave a mode such as `plan` itself. */
-  private async reconcile(): Promise<void> {
-    const { settings, spec, chosen, entry } = this;
-    if (!settings) return;
-    const left = await settings.enforce(spec);
-    if (left && this.announced) {
-      this.timeline.notice(
-        'warning',
-        `Covey took ${entry.title} out of the mode "${left}", in which it acts without asking.`,
-      );
-    }
-    if (spec.model && spec.model !== chosen?.model) await settings.chooseModel(spec.model);
-    if (!chosen || spec.mode !== chosen.mode) {
-      await settings.chooseMode(spec);
-      if (spec.mode && !entry.askingModes && !allowsAll(spec)) {
-        this.timeline.notice(
-          'warning',
-          `Covey does not know what ${entry.title} does without asking in the mode "${spec.mode}". ` +
-            'Permissions and rules cover only what it asks about.',
-        );
-      }
-    }
-    this.chosen = spec;
-  }
-
-  private announce(): void {
-    const settings = this.describeSettings();
-    if (!this.announced || isDeepStrictEqual(settings, this.announced)) return;
-    this.announced = settings;
-    this.options.reporter.emit({ type: 'agent.settings', settings });
-  }
-
-  private describeSettings(): AgentSettings {
-    const images = this.conversation?.takesImages ?? false;
-    return { models: [], modes: [], ...this.settings?.describe(), images };
+    this.steering?.follow(this.spec).catch(() => undefined);
   }
 }

@@ -6,7 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { ndJsonStream, type Stream } from '@agentclientprotocol/sdk/unstable';
 import { LIMITS } from '@covey/contracts';
 
-const TERM_GRACE_MS = 2000;
+const TERM_GRACE_MS = 1000;
 const STDERR_CHARACTERS = 2000;
 
 /** An agent's process group, and the ACP messages on its pipes. */

@@ -13,7 +13,9 @@ const LIMIT_CODES = [-32003, 429];
 const AUTH_TEXT =
   /authentication[ _](failed|error|required)|(status|http|error):? 401\b|\b401 unauthorized|api key not valid|invalid (x-)?api[ -]key/i;
 const LIMIT_TEXT =
-  /usage limit|rate[ _]limit|quota[ _]exceeded|too many requests|(status|http|error):? 429\b|You've (hit|reached) your|out of (extra )?usage/i;
+  /usage limit|rate[ _]limit|quota[ _]exceeded|too many requests|(status|http|error):? 429\b|You['’]ve (hit|reached) your|out of (extra )?usage/i;
+
+const YEAR_MS = 366 * 24 * 3_600_000;
 
 /** Agents use these for faults of their own, which are not the model's. */
 const AGENT_FAULTS = /^(transport_lost|worker_shutdown)$/;
@@ -75,14 +77,30 @@ function notSignedIn({ title, signIn }: AgentDefinition, text: string): TurnFail
 }
 
 function usageLimit({ title }: AgentDefinition, text: string, resetsAt = ''): TurnFailure {
-  const time = Date.parse(resetsAt);
+  const time = Date.parse(resetsAt) || Date.now() + delayIn(text);
   return {
     code: 'usage_limit',
     message: `${title} has reached a usage limit: ${quoted(text)}`,
-    ...(Number.isFinite(time) && { resetsAt: new Date(time).toISOString() }),
+    ...(time < Date.now() + YEAR_MS && { resetsAt: new Date(time).toISOString() }),
   };
 }
 
+const DELAY_TEXT =
+  /(?:reset|retry) (?:after|in) (?=\d+[hms.])(?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+)s)?/i;
+
+/** In milliseconds, or NaN if the text names none. */
+function delayIn(text: string): number {
+  const [, hours = 0, minutes = 0, seconds = 0] = DELAY_TEXT.exec(text) ?? [];
+  return ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000 || NaN;
+}
+
+/** Agents often pass on the body of an HTTP error as it came. */
 function quoted(text: string): string {
+  try {
+    const message = textAt(JSON.parse(text), 'error', 'message');
+    if (message) return quoted(message);
+  } catch {
+    // It is prose already.
+  }
   return clip(text.replace(/^Internal error: /, '').trim(), 2000);
 }

@@ -1,9 +1,11 @@
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type {
   PermissionOption,
   RequestPermissionRequest,
   RequestPermissionResponse,
 } from '@agentclientprotocol/sdk/unstable';
-import type { Answer } from '@covey/contracts';
+import { type Answer, LIMITS } from '@covey/contracts';
 import { decide, isDeniedByRule, type Policy, suggestRule } from '../permissions/decide';
 import { type Territory, zonesOf } from '../permissions/zones';
 import type { Approvals } from './approvals';
@@ -56,6 +58,11 @@ export class Gatekeeper {
     const { kind, command, paths } = call;
     const action = { kind, name: call.name, command, zones: zonesOf(paths, this.territory) };
     const verdict = decide(action, this.policy());
+    // The text goes on the timeline, so nothing is read but the workspace's ordinary files.
+    const readable = new Set(paths.filter((_, index) => action.zones[index] === 'workspace'));
+    call.showReplaced((path) =>
+      readable.has(path) ? readSmallFile(resolve(this.territory.cwd, path)) : undefined,
+    );
     const { name, ...summary } = call.summary();
     if (verdict.decision !== 'ask') {
       const { toolCallId, title } = summary;
@@ -97,4 +104,15 @@ function chooseOption(
 ): PermissionOption | undefined {
   const fit = options.filter(({ kind }) => kind.startsWith('allow') === (decision === 'allow'));
   return fit.find((option) => option.optionId === optionId) ?? fit[0];
+}
+
+function readSmallFile(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= LIMITS.outputBytes
+      ? readFileSync(path, 'utf8')
+      : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -2,6 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk/unstable';
 import { type AgentSettings, CoveyError, type SessionSpec } from '@covey/contracts';
 import type { AgentEntry } from '../catalogue/agent-entry';
 import { clip, fitting } from './bounds';
+import { textAt } from './loose';
 
 type Choice = AgentSettings['models'][number];
 type Setting = 'model' | 'mode';
@@ -101,7 +102,7 @@ export class Settings {
 
   private askingMode(): string | undefined {
     const [mode] = this.entry.askingModes ?? [];
-    return mode && this.find('mode', mode);
+    return mode && this.selectors.mode.choices.length > 0 ? this.find('mode', mode) : undefined;
   }
 
   private suits(mode: string, spec: SessionSpec): boolean {
@@ -134,6 +135,16 @@ export class Settings {
     await agent.request(`session/set_${setting}` as string, { sessionId, [`${setting}Id`]: value });
     this.selectors[setting].current = value;
   }
+}
+
+/** For an agent that announces a change of mode as a chunk of its answer. */
+export function asModeUpdate(
+  update: acp.SessionUpdate,
+  pattern?: RegExp,
+): acp.SessionUpdate | undefined {
+  if (update.sessionUpdate !== 'agent_message_chunk') return undefined;
+  const currentModeId = pattern?.exec(textAt(update.content, 'text') ?? '')?.[1];
+  return currentModeId ? { sessionUpdate: 'current_mode_update', currentModeId } : undefined;
 }
 
 export function allowsAll({ permissions, rules }: SessionSpec): boolean {

@@ -14,6 +14,7 @@ export class TimelineWriter implements Reporter {
   private readonly messages: Messages;
   private readonly calls = new Map<string, ToolCall>();
   private lastChunk = '';
+  private lastNotice = '';
   private hasFailureMeta = false;
 
   constructor(
@@ -57,7 +58,11 @@ export class TimelineWriter implements Reporter {
       }
       case 'notice': {
         const level = (['warning', 'error'] as const).find((one) => one === update.severity);
-        return this.notice(level ?? 'info', [update.title, update.description].join('\n').trim());
+        const text = [update.title, update.description].join('\n').trim();
+        // Some are sent again with every turn.
+        if (text !== this.lastNotice) this.notice(level ?? 'info', text);
+        this.lastNotice = text;
+        return;
       }
       case 'session_info_update': {
         const { failureMeta } = this.quirks;

@@ -58,6 +58,21 @@ export class ToolCall {
     this.rawDiffs = [];
   }
 
+  /** Agents show a file that they overwrite as new, which hides from a person what would be lost. */
+  showReplaced(read: (path: string) => string | undefined): void {
+    const diffs = this.rawDiffs.map((diff) => ({
+      ...diff,
+      oldText: diff.oldText ?? read(diff.path),
+    }));
+    if (
+      diffs.every(
+        ({ oldText }, index) => (oldText ?? null) === (this.rawDiffs[index]?.oldText ?? null),
+      )
+    )
+      return;
+    this.diffs = toFileDiffs(diffs, this.reporter.outputs);
+  }
+
   /** What its events and its approval have in common, cut to fit in them. */
   summary(): Pick<ToolEvent, 'toolCallId' | 'title' | 'command' | 'paths' | 'diffs' | 'name'> {
     return {
@@ -72,8 +87,11 @@ export class ToolCall {
 
   private describeWith(update: ToolCallUpdate): void {
     const { outputs } = this.reporter;
+    this.name = mcpName(update, this.quirks) ?? update.name ?? this.name;
+    if (this.quirks.nameInFirstTitle) this.name ??= update.title ?? undefined;
     if (update.kind) this.kind = ToolKind.safeParse(update.kind).data ?? 'other';
-    this.name = update.name ?? this.name;
+    // Whatever it is said to be, a rule for commands or edits is not meant for it.
+    if (this.name?.startsWith('mcp__')) this.kind = 'other';
     this.title = update.title ?? this.title;
     const diffs = update.content?.filter((item) => item.type === 'diff') ?? [];
     if (diffs.length > 0 && !isDeepStrictEqual(diffs, this.rawDiffs)) {
@@ -108,7 +126,9 @@ export class ToolCall {
 
   private output(): Output | undefined {
     if (this.terminal) return this.terminal.end();
-    const text = this.content || asText(this.rawOutput ?? '');
+    // Where there are both, the content is the same text in a Markdown fence.
+    const plain = (typeof this.rawOutput === 'string' && this.rawOutput) || this.content;
+    const text = plain || this.diffs.length > 0 ? plain : asText(this.rawOutput ?? '');
     const preview = this.kind === 'execute' ? 'tail' : 'head';
     return text ? this.reporter.outputs.store(text, preview) : undefined;
   }
@@ -125,6 +145,12 @@ export class ToolCall {
     if (!isDeepStrictEqual(event, this.reported)) this.reporter.emit(event);
     this.reported = event;
   }
+}
+
+function mcpName(update: ToolCallUpdate, { mcpCall }: Quirks): string | undefined {
+  if (!mcpCall) return undefined;
+  const [server, tool] = [textAt(update, ...mcpCall.server), textAt(update, ...mcpCall.tool)];
+  return server && tool ? `mcp__${server}__${tool}` : undefined;
 }
 
 function asText(value: unknown): string {

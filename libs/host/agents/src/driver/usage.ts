@@ -1,9 +1,16 @@
-import type { PromptResponse, UsageUpdate } from '@agentclientprotocol/sdk/unstable';
+import type {
+  ContentChunk,
+  PromptResponse,
+  Usage,
+  QuotaStatusUpdateNotification,
+  UsageUpdate,
+} from '@agentclientprotocol/sdk/unstable';
 import type { EventOf, Tokens } from '@covey/contracts';
 import type { Reporter } from '@covey/host/machine';
 import type { Quirks } from '../catalogue/agent-entry';
 import { clip } from './bounds';
-import { textAt } from './loose';
+import type { CostTotal } from './cost-total';
+import { textAt, valueAt } from './loose';
 
 type UsageEvent = EventOf<'usage'>;
 
@@ -12,8 +19,11 @@ const NO_TOKENS: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 /** Turns an agent's totals into what was used since the last `usage` event. */
 export class UsageMeter {
   isSubscription = false;
-  /** The agent's total, once it has given one. */
-  private costUsd?: number;
+  /** When the last of the account's used-up allowances comes back. */
+  resetsAt?: string;
+  costTotal?: CostTotal;
+  /** Whether the agent's own cost covers this turn's tokens. */
+  private isCosted = false;
   private tokens = NO_TOKENS;
   private context?: UsageEvent['context'];
 
@@ -23,28 +33,48 @@ export class UsageMeter {
     private readonly chosenModel: () => string | undefined,
   ) {}
 
+  onQuota({ pools }: QuotaStatusUpdateNotification): void {
+    const times = pools
+      .flatMap(({ meters }) => meters)
+      .flatMap(({ status, resetsAt }) =>
+        status === 'exceeded' && resetsAt ? Date.parse(resetsAt) : [],
+      );
+    this.resetsAt = new Date(Math.max(...times)).toJSON() ?? undefined;
+  }
+
   /** Cost is recorded at once, so that a limit can stop a turn half way. */
   onUpdate({ used, size, cost }: UsageUpdate): void {
     this.context = { used: count(used), size: count(size) };
-    if (cost?.currency !== 'USD' || !(cost.amount > 0)) return;
-    // A total that falls has been started again, as when the conversation is cleared.
-    const before = cost.amount < (this.costUsd ?? 0) ? 0 : (this.costUsd ?? 0);
-    this.costUsd = cost.amount;
-    if (cost.amount > before) this.emit({ costUsd: Number((cost.amount - before).toFixed(9)) });
+    if (cost?.currency !== 'USD' || !(cost.amount > 0) || !this.costTotal) return;
+    const costUsd = this.costTotal.advanceTo(cost.amount);
+    // A total falls when the conversation is cleared, or was not saved. Then it says nothing.
+    if (costUsd <= 0) return;
+    this.isCosted = true;
+    this.emit({ costUsd });
+  }
+
+  onChunk({ _meta }: ContentChunk): void {
+    const usage = this.quirks.tokensInChunks && valueAt(_meta, 'usage');
+    if (usage) this.emitTokens(usage as Usage, this.chosenModel());
   }
 
   onTurnEnd(response?: PromptResponse): void {
-    if (!response?.usage) return this.context && this.emit({});
-    const model = textAt(response._meta, 'quota', 'model_usage', '0', 'model');
+    if (response?.usage)
+      this.emitTokens(response.usage, busiestModel(response) ?? this.chosenModel());
+    else if (this.context) this.emit({});
+    this.isCosted = false;
+  }
+
+  private emitTokens(usage: Usage, model?: string): void {
     this.emit({
-      tokens: this.tokensOf(response.usage),
+      tokens: this.tokensOf(usage),
       ...(model && { model: clip(model, 200) }),
-      // The server prices tokens that have no cost, and these have been paid for.
-      ...(this.costUsd !== undefined && { costUsd: 0 }),
+      // The server prices tokens that have no cost.
+      ...(this.isCosted && { costUsd: 0 }),
     });
   }
 
-  private tokensOf(usage: NonNullable<PromptResponse['usage']>): Tokens {
+  private tokensOf(usage: Usage): Tokens {
     const { inputIncludesCache, outputExcludesThoughts, cumulativeTokens } = this.quirks;
     const cacheRead = count(usage.cachedReadTokens);
     const cacheWrite = count(usage.cachedWriteTokens);
@@ -67,16 +97,25 @@ export class UsageMeter {
   }
 
   private emit(usage: Partial<UsageEvent>): void {
-    const model = this.chosenModel();
     this.reporter.emit({
       type: 'usage',
       estimated: this.isSubscription,
-      ...(model && { model }),
       ...(this.context && { context: this.context }),
       ...usage,
     });
     this.context = undefined;
   }
+}
+
+/** The chosen model may be an alias such as `auto`, which has no price. */
+function busiestModel({ _meta }: PromptResponse): string | undefined {
+  const outputOf = (use: unknown): number =>
+    Number(
+      valueAt(use, 'token_count', 'outputTokens') ?? valueAt(use, 'token_count', 'output_tokens'),
+    );
+  const uses = valueAt(_meta, 'quota', 'model_usage');
+  if (!Array.isArray(uses)) return undefined;
+  return textAt(uses.toSorted((a, b) => outputOf(b) - outputOf(a))[0], 'model');
 }
 
 function count(value?: number | null): number {

@@ -13,9 +13,8 @@ export type Zone = 'workspace' | 'settings' | 'outside' | 'covey';
 const LEAST_FREE_FIRST: Zone[] = ['covey', 'settings', 'outside', 'workspace'];
 
 const SETTINGS = `.git .gitconfig .covey .mcp.json .agents .claude .claude.json .codex .gemini .qwen
-  .copilot .opencode opencode.json opencode.jsonc .github/hooks .github/copilot .config/git`.split(
-  /\s+/,
-);
+  .copilot .opencode opencode.json opencode.jsonc .github/hooks .github/copilot .config/git
+  .config/opencode`.split(/\s+/);
 
 const SETTINGS_VARIABLES = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'COPILOT_HOME', 'QWEN_HOME'];
 
