@@ -38,6 +38,11 @@ const TOOL_ICONS: Record<ToolKind, LucideIcon> = {
   other: Wrench,
 };
 
+/** The length of a command that even a narrow summary shows whole. */
+const FITS_SUMMARY = 12;
+/** An edit of up to this many lines is shown without being opened. */
+const SMALL_EDIT = 40;
+
 const OUTCOMES = {
   running: [Spinner, 'info'],
   completed: [Check, 'success'],
@@ -72,7 +77,9 @@ export function ToolView({ tool }: { tool: ToolItem }): ReactNode {
   return (
     <Disclosure
       open={
-        diffs.length > 0 && tool.status === 'completed' && total('added') + total('removed') <= 40
+        diffs.length > 0 &&
+        tool.status === 'completed' &&
+        total('added') + total('removed') <= SMALL_EDIT
       }
       summary={
         <>
@@ -124,7 +131,9 @@ export function CommandView({ item }: { item: CommandItem }): ReactNode {
         </>
       }
     >
-      <pre className={styles.detail}>{item.command}</pre>
+      {(!result || item.command.length > FITS_SUMMARY) && (
+        <pre className={styles.detail}>{item.command}</pre>
+      )}
       {result && <CommandOutput result={result} />}
       {result && status === 'failed' && (
         <small className={styles.detail}>

@@ -67,6 +67,7 @@ export function Composer({ session, label, placeholder, deliver, turnId }: Props
         </div>
         {turnId && (
           <Button
+            className={styles.cancel}
             icon={Square}
             label={t('chat.cancelTurn')}
             busy={cancel.isPending}

@@ -11,7 +11,7 @@ import { growingItems, openApprovals, type Timeline } from './timeline';
 import { useFollow } from './use-follow';
 
 /** Only the newest items are in the page until the reader asks for more. */
-const WINDOW = 120;
+const WINDOW = 80;
 
 export function Transcript({ timeline }: { timeline: Timeline }): ReactNode {
   const t = useTranslations('chat');

@@ -11,6 +11,7 @@ import { PlacementFacts } from '../placement/placement-facts';
 import { Button } from '../ui/button';
 import { Facts, PageBody, PageHeader } from '../ui/layout';
 import { Empty, Loaded, LoadMore } from '../ui/placeholders';
+import { withCode } from '../ui/rich-text';
 import { Ago } from '../ui/time';
 import styles from './board.module.css';
 import { DispatchDialog } from './dispatch-dialog';
@@ -81,9 +82,12 @@ function Card({ job }: { job: JobSummary }): ReactNode {
         <PlacementFacts of={job} brief />
         {job.attempt > 1 && <span>{t('attempt', { number: job.attempt })}</span>}
       </Facts>
-      {(job.waitingFor ?? job.error) && job.waitingFor !== 'person' && (
-        <small>{job.waitingFor ? <WaitReason job={job} /> : job.error?.message}</small>
+      {job.waitingFor && job.waitingFor !== 'person' && (
+        <small>
+          <WaitReason job={job} />
+        </small>
       )}
+      {job.error && !job.waitingFor && <small>{withCode(job.error.message)}</small>}
       <footer>
         <JobBadge job={job} />
         {job.diffstat && job.diffstat.fileCount > 0 && <DiffStat {...job.diffstat} />}

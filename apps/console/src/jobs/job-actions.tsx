@@ -43,6 +43,16 @@ export function JobActions({ job, action }: { job: Job; action: Action }): React
       >
         {t('reject')}
       </ConfirmButton>
+      {job.status !== 'succeeded' && Boolean(job.diffstat?.fileCount) && (
+        <ConfirmButton
+          {...state('acceptJob')}
+          question={t('acceptQuestion')}
+          consequence={t('acceptConsequence')}
+          onConfirm={() => action.mutate('acceptJob')}
+        >
+          {t('acceptAnyway')}
+        </ConfirmButton>
+      )}
       {job.status === 'succeeded' ? (
         <Button
           {...state('acceptJob')}

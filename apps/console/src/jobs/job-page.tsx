@@ -32,7 +32,7 @@ function JobView({ job }: { job: Job }): ReactNode {
   const [view, setView] = useState<(typeof VIEWS)[number]>('chat');
   const session = useSession(job.sessionId).data;
   const action = useJobAction(job.id);
-  const takesFeedback = hasEnded(job.status) && job.review === 'pending';
+  const takesFeedback = job.review === 'pending' && Boolean(session?.settings);
 
   return (
     <>
@@ -80,7 +80,7 @@ function JobView({ job }: { job: Job }): ReactNode {
                 <Composer
                   session={session}
                   label={t('feedback')}
-                  placeholder={t('feedbackPlaceholder')}
+                  placeholder={t(hasEnded(job.status) ? 'feedbackPlaceholder' : 'queuePlaceholder')}
                   deliver={(prompt) => api.sendFeedback({ id: job.id, ...prompt })}
                 />
               )

@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import { useState, type ReactNode } from 'react';
+import { useState, useSyncExternalStore, type ReactNode } from 'react';
 import { Button } from './button';
 import styles from './copy.module.css';
 
@@ -8,13 +8,18 @@ import styles from './copy.module.css';
 export function Copyable(props: { text: string; wrap?: boolean; children?: ReactNode }): ReactNode {
   const t = useTranslations('ui');
   const [copied, setCopied] = useState(false);
+  // Browsers offer the clipboard only over HTTPS and on loopback.
+  const canCopy = useSyncExternalStore(
+    () => () => {},
+    () => isSecureContext,
+    () => true,
+  );
   return (
     <div className={styles.block}>
       <pre tabIndex={0} data-wrap={props.wrap}>
         <code>{props.children ?? props.text}</code>
       </pre>
-      {/* Browsers offer the clipboard only over HTTPS and on loopback. */}
-      {globalThis.isSecureContext && (
+      {canCopy && (
         <Button
           variant="quiet"
           icon={copied ? Check : Copy}

@@ -3,6 +3,7 @@ import type { LucideIcon } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { hasCode } from '../api/client';
+import { withCode } from './rich-text';
 import styles from './status.module.css';
 
 export type Tone = 'neutral' | 'info' | 'success' | 'warning' | 'danger';
@@ -39,7 +40,7 @@ export function Callout({ tone, icon, role, children }: CalloutProps): ReactNode
   return (
     <div className={styles.callout} data-tone={tone} role={role}>
       <Icon />
-      <div>{children}</div>
+      <div>{typeof children === 'string' ? withCode(children) : children}</div>
     </div>
   );
 }

@@ -1,0 +1,91 @@
+import { startStack, type Stack, type StackOptions, type TestUser } from '@covey/testing';
+import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
+import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+
+const NO_BACKGROUND_NETWORKING = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+/** Chromium logs these itself, and the tests that expect a refusal or an outage assert on it. */
+const NETWORK_NOISE = /^Failed to load resource|^WebSocket connection/;
+
+interface PageOptions extends BrowserContextOptions {
+  /** Null for a browser that is not signed in. The default is the admin. */
+  user?: TestUser | null;
+}
+
+/**
+ * A stack and a Chromium for one spec file. A test fails if its pages throw, log an error, or ask
+ * another origin for anything; such a request is never sent.
+ */
+export class ConsoleFixture {
+  stack!: Stack;
+  private browser!: Browser;
+  private faults: string[] = [];
+
+  constructor(options: StackOptions = {}) {
+    beforeAll(async () => {
+      this.stack = await startStack(options);
+      this.browser = await chromium.launch({
+        executablePath: process.env.COVEY_TEST_BROWSER,
+        args: NO_BACKGROUND_NETWORKING,
+      });
+    }, 120_000);
+    afterEach(async () => {
+      await Promise.all(this.browser.contexts().map((context) => context.close()));
+      expect(this.faults.splice(0)).toEqual([]);
+    });
+    afterAll(async () => {
+      await this.browser?.close();
+      await this.stack?.stop();
+    });
+  }
+
+  /** Opens a path in a browser profile of its own. */
+  async open(path: string, options: PageOptions = {}): Promise<Page> {
+    const { url, admin } = this.stack;
+    const { user = admin, ...settings } = options;
+    const context = await this.browser.newContext({ baseURL: url, locale: 'en-US', ...settings });
+    context.setDefaultTimeout(40_000);
+    await context.route(
+      ({ origin }) => origin !== url,
+      (route) => {
+        this.faults.push(`Requested ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    if (user) {
+      const { token } = await user.client.createSignInLink();
+      await context.request.post('/api/v1/auth/sign-in', {
+        data: { token },
+        headers: { origin: url },
+      });
+    }
+    const page = await context.newPage();
+    page.on('pageerror', (error) => this.faults.push(error.message));
+    page.on('console', (message) => {
+      if (message.type() !== 'error' || NETWORK_NOISE.test(message.text())) return;
+      this.faults.push(message.text());
+    });
+    await page.goto(path);
+    return page;
+  }
+}
+
+export function press(page: Pick<Page, 'getByRole'>, name: string | RegExp): Promise<void> {
+  return page.getByRole('button', { name, exact: true }).click();
+}
+
+/** Waits until the text is visible. A string must be all of an element's text. */
+export function sees(page: Pick<Page, 'getByText'>, text: string | RegExp): Promise<void> {
+  return page.getByText(text, { exact: true }).filter({ visible: true }).first().waitFor();
+}
+
+export function idInAddress(page: Page): string {
+  return new URL(page.url()).searchParams.get('id') ?? '';
+}
