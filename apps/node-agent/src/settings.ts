@@ -1,14 +1,19 @@
 import { isAbsolute } from 'node:path';
-import { CoveyError } from '@covey/contracts';
+import { CoveyError, LIMITS } from '@covey/contracts';
 import { destination, type Logger, pino } from 'pino';
 
 export interface Settings {
   home: string;
   tools: string;
+  outboxBytes: number;
 }
 
 export function readSettings(): Settings {
-  return { home: folderNamedBy('COVEY_HOME'), tools: folderNamedBy('COVEY_TOOLS') };
+  const outboxBytes = Number(process.env.COVEY_OUTBOX_BYTES ?? LIMITS.outboxBytes);
+  if (!Number.isSafeInteger(outboxBytes) || outboxBytes < 1) {
+    throw new CoveyError('invalid_request', 'COVEY_OUTBOX_BYTES must be a whole number above 0.');
+  }
+  return { home: folderNamedBy('COVEY_HOME'), tools: folderNamedBy('COVEY_TOOLS'), outboxBytes };
 }
 
 function folderNamedBy(variable: string): string {

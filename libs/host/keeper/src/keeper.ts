@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { type Failure, type HostEvent, LIMITS } from '@covey/contracts';
+import type { Failure, HostEvent } from '@covey/contracts';
 import { homePaths } from '@covey/host/machine';
 import type { Logger } from 'pino';
 import { claim, type Claim } from './channel/claim';
@@ -27,7 +27,8 @@ export interface KeeperOptions {
   home: string;
   tools: string;
   log: Logger;
-  outboxBytes?: number;
+  /** With a larger backlog the agent is paused. */
+  outboxBytes: number;
 }
 
 /**
@@ -67,7 +68,7 @@ class Keeper {
     sessionId: string,
     private readonly held: Claim,
     mark: Mark,
-    { home, tools, log, outboxBytes = LIMITS.outboxBytes }: KeeperOptions,
+    { home, tools, log, outboxBytes }: KeeperOptions,
   ) {
     const folder = join(homePaths(home).sessions, sessionId);
     const outbox = new Outbox(folder, {

@@ -16,7 +16,7 @@ export interface AgentStart {
  * step to fail stops the other, and its error is the one thrown. No agent is left after a failure.
  */
 export async function startAgent(context: KeeperContext, start: AgentStart): Promise<AgentDriver> {
-  const { home, tools, timeline, courier, outbox, processes } = context;
+  const { home, tools, timeline, courier, processes } = context;
   const { cwd, root, env, workspace } = start.workplace;
   const failure = new AbortController();
   const fail = (error: unknown): undefined => void failure.abort(error);
@@ -31,11 +31,7 @@ export async function startAgent(context: KeeperContext, start: AgentStart): Pro
   start.signal.addEventListener('abort', abort);
   const spawning = AgentDriver.spawn({
     places: { home, tools, env },
-    // The server's copy lags by whatever is still in the outbox.
-    spec: {
-      ...start.spec,
-      conversationId: outbox.ledger.conversationId ?? start.spec.conversationId,
-    },
+    spec: start.spec,
     cwd,
     root,
     reporter: timeline,

@@ -52,7 +52,7 @@ export class Run {
   update(spec: SessionSpec): void {
     this.spec = spec;
     // A model or mode that the agent refuses fails the next prompt, which applies them again.
-    this.driver?.update(spec).catch((error: unknown) => {
+    this.driver?.update(this.agentSpec).catch((error: unknown) => {
       this.context.log.warn({ err: error }, 'The agent refused its new settings');
     });
   }
@@ -127,7 +127,6 @@ export class Run {
   private async takeTurn({ turnId, text, images }: Body<'prompt'>): Promise<TurnEnd> {
     if (!this.isOpen(turnId)) return CANCELLED;
     const driver = await this.readyAgent();
-    await driver.update(this.spec);
     if (!this.isOpen(turnId) || this.stopping.signal.aborted) return CANCELLED;
     this.turnWithAgent = turnId;
     try {
@@ -154,14 +153,14 @@ export class Run {
     try {
       const driver = await startAgent(this.context, {
         workplace: await this.enter(),
-        spec: this.spec,
+        spec: this.agentSpec,
         signal: AbortSignal.any([starting.signal, this.stopping.signal]),
         onSpawned: (spawned) => {
           this.driver = spawned;
+          this.update(this.spec);
           if (this.isPaused) spawned.pause();
         },
       });
-      this.update(this.spec);
       void driver.exited.then((error) => this.reportExit(error));
       return driver;
     } catch (error) {
@@ -188,6 +187,12 @@ export class Run {
 
   private checkVacancy(): void {
     if (this.steps.isIdle && !this.driver && !this.stopping.signal.aborted) this.onVacant();
+  }
+
+  /** The server's copy of the conversation's id lags by whatever is still in the outbox. */
+  private get agentSpec(): SessionSpec {
+    const { conversationId = this.spec.conversationId } = this.context.outbox.ledger;
+    return { ...this.spec, conversationId };
   }
 
   private isOpen(turnId: string): boolean {
