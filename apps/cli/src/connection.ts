@@ -95,12 +95,15 @@ export async function connect(): Promise<Connection> {
   const saved = needsSaved ? await readCredentials(coveyHome()) : undefined;
   const url = COVEY_URL ? serverOrigin(COVEY_URL) : saved?.url;
   if (!url) throw new CoveyError('unauthenticated', 'You are not signed in.');
-  const token = COVEY_TOKEN || (saved?.url === url ? saved.token : undefined);
+  const token = COVEY_TOKEN?.trim() || (saved?.url === url ? saved.token : undefined);
   if (!token) {
     throw new CoveyError(
       'unauthenticated',
       `You are not signed in to ${url}. Set COVEY_TOKEN as well as COVEY_URL, or run \`covey login ${url}\`.`,
     );
   }
-  return { url, token: token.trim(), client: createClient({ url, token: token.trim() }) };
+  if (/[^!-~]/.test(token)) {
+    throw new CoveyError('unauthenticated', 'The token holds characters that no token has.');
+  }
+  return { url, token, client: createClient({ url, token }) };
 }

@@ -46,7 +46,7 @@ export function jobOutcome(job: Job, more: Parameters<typeof facts>[0] = {}): st
       workspace.uncommittedFiles > 0 &&
       `includes ${count(workspace.uncommittedFiles, 'uncommitted file')} of yours`,
     Changes: changes && diffstatText(changes),
-    Checks: checks.map((check) => `${check.command} ${commandOutcome(check)}`).join('; '),
+    Checks: checks.map((check) => `\`${check.command}\` ${commandOutcome(check)}`).join('; '),
     Usage: usageText(job.usage),
   });
   const steps = nextSteps(job);
@@ -80,7 +80,7 @@ function nextSteps({ id, status, review, changes }: Job): string[] {
     [ended && changed, `diff ${id}`, 'see what the agent changed'],
     [succeeded && changed, `accept ${id}`, 'merge it'],
     [ended && changed, `reject ${id}`, 'discard it'],
-    [succeeded, `feedback ${id} "…"`, 'ask for more'],
+    [succeeded || status === 'failed', `feedback ${id} "…"`, 'tell the agent what to change'],
     [ended && !succeeded, `retry ${id}`, 'try again'],
   ];
   const offered = steps.filter(([applies]) => applies);

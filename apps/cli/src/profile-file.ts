@@ -1,4 +1,4 @@
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { CoveyError, toFailure, type ProfileSettings } from '@covey/contracts';
 
 /**
@@ -22,6 +22,10 @@ export function parseProfile(text: string, file: string): Partial<ProfileSetting
   }
   // In YAML, `model:` with nothing after it is null.
   return Object.fromEntries(Object.entries(settings).filter(([, setting]) => setting !== null));
+}
+
+export function formatProfile(settings: ProfileSettings): string {
+  return stringify(settings).replace(/\n$/, '');
 }
 
 function isMapping(value: unknown): value is Record<string, unknown> {

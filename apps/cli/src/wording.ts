@@ -6,7 +6,8 @@ export function count(amount: number, noun: string): string {
 }
 
 export function agentLabel({ agent, scripted }: Pick<Placement, 'agent' | 'scripted'>): string {
-  return oneLine(scripted ? `${agent} (scripted)` : agent);
+  if (!scripted) return oneLine(agent);
+  return oneLine(agent === 'scripted' ? 'scripted (no model)' : `${agent} (scripted)`);
 }
 
 export function hostState({ online, lastSeenAt }: Host): string {

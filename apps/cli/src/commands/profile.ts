@@ -138,8 +138,8 @@ async function list(options: TeamOptions): Promise<void> {
 async function show(name: string, options: TeamOptions): Promise<void> {
   const { client } = await connect();
   const profile = pick(await profilesOf(client, options.team), name, 'profile');
-  const { stringify } = await import('yaml');
-  const yaml = stringify(profile.settings).replace(/\n$/, '');
+  const { formatProfile } = await import('../profile-file');
+  const yaml = formatProfile(profile.settings);
   // What goes to a file must read back as it was.
   report(options, profile, process.stdout.isTTY ? verbatim(yaml) : yaml);
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { CoveyError, type Session, type UpdateSession } from '@covey/contracts';
+import { CoveyError, type Session, type TimelineEvent, type UpdateSession } from '@covey/contracts';
 import { awaitMachine } from '../acknowledgement';
 import { connect, type Connection } from '../connection';
 import { addPrompt, readPrompt, type PromptOptions } from '../input';
@@ -18,7 +18,6 @@ import { plain, toJson } from '../plain-text';
 import { facts, reportList } from '../table';
 import { agentLabel, ago, consoleLink, costText, localTime, usageText } from '../wording';
 
-const EVENTS_PER_PAGE = 1000;
 const EVENT_PREVIEW = 120;
 
 export function register(program: Command): void {
@@ -181,12 +180,11 @@ async function events(
   { id }: Session,
   options: JsonOption & { after: number },
 ): Promise<void> {
-  const { items } = await client.listEvents({ id, after: options.after, limit: EVENTS_PER_PAGE });
-  // A page may be short for its size in bytes, so only an empty one is the end.
-  for (let last = items.at(-1); last;) {
-    const page = await client.listEvents({ id, after: last.seq, limit: EVENTS_PER_PAGE });
+  const items: TimelineEvent[] = [];
+  for (let more = true; more;) {
+    const page = await client.listEvents({ id, after: items.at(-1)?.seq ?? options.after });
     items.push(...page.items);
-    last = page.items.at(-1);
+    more = page.next !== undefined;
   }
   await reportList(options, { items }, 'No events.', {
     SEQ: (event) => event.seq,

@@ -45,8 +45,6 @@ export function eventLines(event: EventBody): string[] {
             ),
           ]
         : [];
-    case 'plan':
-      return event.entries.length === 0 ? [] : [`${paint('cyan', '●')} Plan`, ...planLines(event)];
     case 'permission.decided':
       if (event.by === 'mode' && event.decision === 'allow') return [];
       return [decisionLine(event.decision === 'allow', `by ${DECIDED_BY[event.by]}`, event.title)];
@@ -89,8 +87,19 @@ function workspaceLines(workspace: Workspace): string[] {
   return lines.map(oneLine);
 }
 
-function planLines({ entries }: EventOf<'plan'>): string[] {
-  return entries.map(({ status, text }) => `  ${PLAN_MARKS[status]} ${oneLine(text)}`);
+type Plan = EventOf<'plan'>['entries'];
+
+/** A new plan in full, and after that only the steps that have moved. */
+export function planLines(plan: Plan, before: Plan): string[] {
+  const same =
+    plan.length === before.length && plan.every(({ text }, n) => text === before[n]?.text);
+  const shown = plan.filter(({ status }, n) => !same || status !== before[n]?.status);
+  if (shown.length === 0) return [];
+  const done = plan.filter(({ status }) => status === 'completed').length;
+  return [
+    `${paint('cyan', '●')} Plan ${paint('dim', `${done}/${plan.length}`)}`,
+    ...shown.map(({ status, text }) => `  ${PLAN_MARKS[status]} ${oneLine(text)}`),
+  ];
 }
 
 function statusLines({ status, waitingFor, resumesAt, error }: EventOf<'job.status'>): string[] {
@@ -138,7 +147,7 @@ export function toolLines({ status, kind, output, diffs }: EventOf<'tool'>): str
 }
 
 function outputLines(output: Output): string[] {
-  const lines = linesOf(output.text);
+  const lines = linesOf(output.text).filter((line) => line.trim() !== '');
   if (!output.blobId) return firstLines(lines, TOOL_OUTPUT_LINES);
   return [...lines.slice(0, TOOL_OUTPUT_LINES), `… ${Math.ceil(output.bytes / 1024)} KiB in all`];
 }

@@ -52,7 +52,7 @@ export async function showJob(
 export async function untilJobEnds(viewer: Viewer, job: Job, after = 0): Promise<void> {
   let ended = false;
   await viewer.follow(
-    { id: job.sessionId, jobId: job.id },
+    { id: job.sessionId, jobId: job.id, dir: job.workspace?.path ?? job.dir },
     {
       after,
       onEvent(event) {

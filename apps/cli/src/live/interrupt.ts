@@ -1,3 +1,5 @@
+import { write } from '../output';
+
 /** `npx` passes on a Ctrl-C that the terminal has already delivered. */
 const ECHO_MS = 500;
 
@@ -8,6 +10,8 @@ export function onInterrupt(handle: (earlier: number) => void): Disposable {
   const listener = (): void => {
     if (performance.now() - last < ECHO_MS) return;
     last = performance.now();
+    // What is written next covers the terminal's own "^C".
+    if (process.stderr.isTTY) write(process.stderr, '\r');
     handle(earlier++);
   };
   process.on('SIGINT', listener);

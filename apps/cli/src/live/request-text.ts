@@ -1,13 +1,31 @@
-import type { ApprovalRequest, PermissionRequest, QuestionField } from '@covey/contracts';
+import type {
+  ApprovalOutcome,
+  ApprovalRequest,
+  PermissionRequest,
+  QuestionField,
+} from '@covey/contracts';
 import { paint } from '../output';
 import { oneLine, plain, verbatim } from '../plain-text';
 import { count } from '../wording';
-import { diffLines } from './event-text';
+import { decisionLine, diffLines } from './event-text';
 
 /** A request on one line, with nothing of a command hidden. */
 export function requestTitle(request: ApprovalRequest): string {
   if (request.kind === 'question') return oneLine(request.title);
   return verbatim(request.command ?? request.title).replaceAll('\n', ' ⏎ ');
+}
+
+export function outcomeLine(
+  outcome: ApprovalOutcome,
+  by: string,
+  request?: ApprovalRequest,
+): string {
+  const title = request ? requestTitle(request) : '';
+  if (outcome !== 'withdrawn' && request?.kind !== 'question') {
+    return decisionLine(outcome === 'allowed', by, title);
+  }
+  const verdict = { allowed: `Answered ${by}`, denied: `Declined ${by}`, withdrawn: 'Withdrawn' };
+  return paint('dim', verdict[outcome].trimEnd() + (title && `: ${title}`));
 }
 
 /** All that a person decides on. Every line has a margin, so none can pass for Covey's own. */
@@ -40,7 +58,10 @@ export function fieldLines({ name, label, description, choices = [] }: QuestionF
   const explained = (text: string, more?: string): string =>
     oneLine(text) + (more ? paint('dim', ` (${oneLine(more)})`) : '');
   return [
-    `${paint('dim', `${oneLine(name)}:`)} ${explained(label, description)}`,
+    explained(
+      label.toLowerCase() === name.toLowerCase() ? label : `${label} [${name}]`,
+      description,
+    ),
     ...choices.map(
       (choice, index) => `  ${index + 1}. ${explained(choice.label, choice.description)}`,
     ),

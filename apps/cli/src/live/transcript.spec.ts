@@ -2,6 +2,8 @@ import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
 import { Transcript } from './transcript';
 
+const started = { type: 'turn.started', turnId: 't' };
+
 function render(steps, options = {}) {
   let written = '';
   const transcript = new Transcript((text) => (written += text), options);
@@ -9,6 +11,7 @@ function render(steps, options = {}) {
     if (typeof step === 'string') transcript.note(step);
     else if ('type' in step) transcript.event(step);
     else transcript.delta(step);
+    transcript.caughtUp();
   }
   transcript.flush();
   return stripVTControlCharacters(written);
@@ -31,6 +34,7 @@ describe('messages', () => {
   test('are written as their deltas come', () => {
     const written = [];
     const transcript = new Transcript((text) => written.push(text));
+    transcript.event(started);
     transcript.delta(delta(0, 'Hel'));
     transcript.delta(delta(3, 'lo'));
     expect(written).toEqual(['Hel', 'lo']);
@@ -41,6 +45,7 @@ describe('messages', () => {
   test('lose no colour code’s remains, and no half of an emoji, to a delta’s edge', () => {
     const written = [];
     const transcript = new Transcript((text) => written.push(text));
+    transcript.event(started);
     for (const piece of [delta(0, 'a\x1b[3'), delta(4, '1mb\ud83d'), delta(8, '\ude00')]) {
       transcript.delta(piece);
     }
@@ -48,13 +53,22 @@ describe('messages', () => {
   });
 
   test('go on after a note, without starting again', () => {
-    expect(render([delta(0, 'one'), 'NOTE', message('one\ntwo')])).toBe('one\nNOTE\ntwo\n');
+    expect(render([started, delta(0, 'one'), 'NOTE', message('one\ntwo')])).toBe(
+      'one\nNOTE\ntwo\n',
+    );
   });
 
   test('that were cut off do not hold up the end of the turn', () => {
     const error = { code: 'interrupted', message: 'It was interrupted.' };
     const ended = { type: 'turn.ended', turnId: 't', outcome: 'failed', result: '', error };
-    const steps = [delta(0, 'half'), ended, { type: 'agent.exited', error }, delta(0, 'next', 'n')];
+    const steps = [
+      started,
+      delta(0, 'half'),
+      ended,
+      delta(0, 'next', 'n'),
+      { type: 'agent.exited', error },
+      started,
+    ];
     expect(render(steps)).toBe('half\n✗ It was interrupted.\nnext\n');
   });
 
@@ -87,7 +101,7 @@ describe('messages', () => {
     });
     fc.assert(
       fc.property(story, ({ texts, events, deltas, eventFirst }) => {
-        const queues = [[...events], [...deltas]];
+        const queues = [[started, ...events], [...deltas]];
         const steps = [];
         while (queues.some((queue) => queue.length > 0)) {
           const [first, second] = eventFirst[steps.length % 40] ? queues : queues.toReversed();
@@ -113,6 +127,19 @@ test('a tool is announced once, and its output is cut short', () => {
     tool({ status: 'completed', command: 'npm test', output: output(lines) }),
   ];
   expect(render(steps)).toBe('● $ npm test\n  line 0\n  line 1\n  line 2\n  line 3\n  … 26 more\n');
+});
+
+test('a plan is shown once, and then only what has moved', () => {
+  const plan = (...statuses) => ({
+    type: 'plan',
+    entries: statuses.map((status, n) => ({ text: `step ${n}`, status })),
+  });
+  const steps = [
+    plan('in_progress', 'pending'),
+    plan('completed', 'pending'),
+    plan('completed', 'pending'),
+  ];
+  expect(render(steps)).toBe('● Plan 0/2\n  [>] step 0\n  [ ] step 1\n● Plan 1/2\n  [x] step 0\n');
 });
 
 test('an edit shows its diff', () => {

@@ -1,9 +1,9 @@
-import type { Delta, EventBody, EventOf, Failure } from '@covey/contracts';
+import type { ApprovalRequest, Delta, EventBody, EventOf, Failure } from '@covey/contracts';
 import { paint } from '../output';
-import { plain } from '../plain-text';
+import { oneLine, plain } from '../plain-text';
 import { costText } from '../wording';
-import { decisionLine, eventLines, toolHeadline, toolLines } from './event-text';
-import { requestTitle } from './request-text';
+import { eventLines, planLines, toolHeadline, toolLines } from './event-text';
+import { outcomeLine } from './request-text';
 
 /** The start of an escape sequence or of a surrogate pair, whose rest is in the next delta. */
 const UNFINISHED = /(?![\n\t])\p{Cc}(\[[\d;?]{0,32})?$|\p{Surrogate}$/u;
@@ -27,9 +27,11 @@ export class Transcript {
   private readonly drafts = new Map<string, Draft>();
   private readonly stored = new Set<string>();
   private readonly runningTools = new Set<string>();
-  private readonly approvals = new Map<string, { title: string; question: boolean; by?: string }>();
+  private readonly approvals = new Map<string, { request?: ApprovalRequest; by?: string }>();
   private readonly waiting: (() => void)[] = [];
   private writing?: Draft;
+  private inTurn = false;
+  private plan: EventOf<'plan'>['entries'] = [];
   /** The tool whose headline is the last thing written. */
   private lastTool?: string;
   private lastFailure?: string;
@@ -47,14 +49,25 @@ export class Transcript {
     if (offset > draft.length) return;
     this.drafts.set(messageId, draft);
     extend(draft, text.slice(draft.length - offset));
-    this.writing ??= draft;
+    if (this.inTurn) this.writing ??= draft;
     if (this.writing === draft) this.writeDraft(draft);
+  }
+
+  /** Call this after a batch of events: it starts on a message whose deltas had to wait for them. */
+  caughtUp(): void {
+    if (this.writing || !this.inTurn) return;
+    this.writing = this.drafts.values().find(({ unwritten }) => unwritten.trim() !== '');
+    if (this.writing) this.writeDraft(this.writing);
   }
 
   event(event: EventBody): void {
     if (event.type === 'message' || event.type === 'thought') return this.message(event);
-    // A message that was cut off never gets its event.
-    if (event.type === 'turn.ended' || event.type === 'turn.started') this.flush();
+    if (event.type === 'turn.started') this.inTurn = true;
+    if (event.type === 'turn.ended') {
+      this.inTurn = false;
+      // A message that was cut off never gets its event.
+      this.flush();
+    }
     this.whenFree(() => this.describe(event));
   }
 
@@ -112,6 +125,10 @@ export class Transcript {
       case 'approval.answered':
       case 'approval.resolved':
         return this.approval(event);
+      case 'plan':
+        this.writeLines(planLines(event.entries, this.plan));
+        this.plan = event.entries;
+        return;
       case 'usage':
         if (event.costUsd === undefined) return;
         this.turnCost = {
@@ -135,7 +152,8 @@ export class Transcript {
         return this.failure(event.error);
       case 'job.status':
         if (event.attempt > (this.attempt ?? event.attempt)) {
-          this.writeLines([paint('yellow', `Attempt ${event.attempt}.`)]);
+          this.failure(event.error ?? undefined);
+          this.writeLines([paint('yellow', `Starting attempt ${event.attempt}.`)]);
         }
         this.attempt = event.attempt;
         break;
@@ -163,26 +181,16 @@ export class Transcript {
 
   private approval(event: Extract<EventBody, { approvalId: string }>): void {
     const id = event.approvalId;
-    const known = this.approvals.get(id) ?? { title: '', question: false };
-    if (event.type === 'approval.requested') {
-      const { request } = event;
-      this.approvals.set(id, {
-        title: requestTitle(request),
-        question: request.kind === 'question',
-      });
-    } else if (event.type === 'approval.answered') {
-      this.approvals.set(id, { ...known, by: `by ${plain(event.authorName)}` });
-    } else {
-      this.approvals.delete(id);
-      const { title, question, by = '' } = known;
-      const about = title && `: ${title}`;
-      if (event.outcome === 'withdrawn') this.writeLines([paint('dim', `Withdrawn${about}`)]);
-      else if (!question) this.writeLines([decisionLine(event.outcome === 'allowed', by, title)]);
-      else {
-        const verb = event.outcome === 'allowed' ? 'Answered' : 'Declined';
-        this.writeLines([paint('dim', `${verb} ${by}`.trimEnd() + about)]);
-      }
+    const { request, by = '' } = this.approvals.get(id) ?? {};
+    if (event.type === 'approval.requested') this.approvals.set(id, { request: event.request });
+    if (event.type === 'approval.answered') {
+      this.approvals.set(id, { request, by: `by ${oneLine(event.authorName)}` });
     }
+    if (event.type !== 'approval.resolved') return;
+    this.approvals.delete(id);
+    this.writeLines([outcomeLine(event.outcome, by, request)]);
+    // That line names the tool, so it serves as its headline.
+    if (request?.kind === 'permission') this.lastTool = request.toolCallId;
   }
 
   /** One failure often ends the turn, the agent and the session, and is told once. */

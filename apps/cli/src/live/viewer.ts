@@ -1,9 +1,10 @@
 import { Stream } from '@covey/client';
-import type { Delta, Session, TimelineEvent } from '@covey/contracts';
+import type { Delta, EventBody, Session } from '@covey/contracts';
 import type { Connection } from '../connection';
 import { paint } from '../output';
 import { consoleLink } from '../wording';
 import { ApprovalDesk } from './approval-desk';
+import { withPathsFrom } from './relative-paths';
 import { patiently } from './patience';
 import { hasKeyboard, Screen } from './screen';
 import { Transcript } from './transcript';
@@ -20,7 +21,7 @@ export interface ViewerOptions {
 export interface Watch {
   /** The last event that is of no interest. */
   after: number;
-  onEvent(event: TimelineEvent): void;
+  onEvent(event: EventBody): void;
   /** Asked whenever the viewer has every stored event. */
   isDone(): boolean;
 }
@@ -49,7 +50,7 @@ export class Viewer {
   }
 
   /** Follows the session through any number of reconnections, until `isDone` or `close`. */
-  async follow(session: Pick<Session, 'id' | 'jobId'>, watch: Watch): Promise<void> {
+  async follow(session: Pick<Session, 'id' | 'jobId' | 'dir'>, watch: Watch): Promise<void> {
     const { client, url, token } = this.connection;
     const desk = new ApprovalDesk({
       client,
@@ -69,6 +70,7 @@ export class Viewer {
     if (this.signal.aborted) return;
 
     const ended = Promise.withResolvers<void>();
+    let root = session.dir;
     let live = false;
     let lost = false;
     this.signal.addEventListener('abort', () => ended.resolve());
@@ -92,11 +94,14 @@ export class Viewer {
     };
     stream.watch(session.id, watch.after, {
       onEvents: (events) => {
-        for (const event of events) {
+        for (const stored of events) {
+          if (stored.type === 'workspace.ready') root = stored.workspace.path;
+          const event = withPathsFrom(root, stored);
           desk.event(event);
           watch.onEvent(event);
           if (!this.options.quiet) this.transcript.event(event);
         }
+        this.transcript.caughtUp();
         this.check();
       },
       onDelta: (delta) => setTimeout(showDelta, DELTA_LAG_MS, delta).unref(),

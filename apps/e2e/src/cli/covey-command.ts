@@ -1,12 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { scratchFolder } from '@covey/testing';
+import { cleanEnv, program, scratchFolder } from '@covey/testing';
 import { spawn as spawnInPty } from 'node-pty';
-
-const CLI = resolve(import.meta.dirname, '../../../../dist/cli.mjs');
 
 export interface Ended {
   code: number | null;
@@ -51,7 +49,8 @@ export class CoveyCommand {
   }
 
   start(args: string[], options: CallOptions = {}): Running {
-    const child = spawn(process.execPath, [CLI, ...args], this.surroundings(options));
+    const [node, ...words] = program('cli', ...args);
+    const child = spawn(node, words, this.surroundings(options));
     const log = new Log();
     const streams = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const) {
@@ -71,7 +70,8 @@ export class CoveyCommand {
 
   startOnTerminal(args: string[], options: CallOptions = {}): Running {
     const size = { name: 'xterm-256color', cols: 120, rows: 40 };
-    const pty = spawnInPty(process.execPath, [CLI, ...args], {
+    const [node, ...words] = program('cli', ...args);
+    const pty = spawnInPty(node, words, {
       ...size,
       ...this.surroundings(options),
     });
@@ -94,11 +94,10 @@ export class CoveyCommand {
 
   private surroundings({ env, cwd }: CallOptions): { cwd: string; env: NodeJS.ProcessEnv } {
     const places = {
-      HOME: this.folder,
       COVEY_HOME: this.home,
       COVEY_TOOLS: join(this.folder, 'tools'),
     };
-    return { cwd: cwd ?? this.folder, env: { PATH: '/usr/bin:/bin', ...places, ...env } };
+    return { cwd: cwd ?? this.folder, env: { ...cleanEnv(this.folder), ...places, ...env } };
   }
 
   private track(log: Log, command: Omit<Running, 'sees'>): Running {
