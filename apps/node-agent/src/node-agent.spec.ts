@@ -17,7 +17,7 @@ let server;
 beforeEach(async () => ({ server } = machine = await TestMachine.create()));
 afterEach(() => machine.close());
 
-const HANG = script([{ echo: 'process' }, { waitFor: 'never' }]);
+const HANG = script([{ echo: 'process' }, { run: 'sleep 999' }]);
 
 test('of several node agents started at once over a stale lock, one runs', async () => {
   await machine.start();

@@ -124,7 +124,7 @@ test('stop-sessions ends everything and saves the work, and the next start repor
       { write: 'a.txt', content: 'half done' },
       { detach: join(machine.dir, 'stray') },
       { echo: 'process' },
-      { waitFor: 'never' },
+      { run: 'sleep 999' },
     ]),
   );
   const { agent, keeper } = await processesOf(session);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const DEADLINE_MS = 45_000;
+const DEADLINE_MS = 40_000;
 
 /** The first truthy value of `condition`. */
 export async function until<Value>(

@@ -74,6 +74,9 @@ export class KeeperLauncher {
         if (this.spare === child) this.spare = undefined;
       };
       child.stdin?.on('error', forget);
+      child.on('exit', (code, signal) => {
+        if (code !== 0) this.options.log.warn({ keeper: child.pid, code, signal }, 'A keeper died');
+      });
       return child.on('error', forget).on('exit', forget);
     } finally {
       closeSync(log);

@@ -40,6 +40,8 @@ export class Outbox {
   private readonly segments: Segment[];
   private tail: Segment;
   private closedBytes = 0;
+  /** Committed, but the last copy of the ledger on a disk that takes no newer one. */
+  private lastOnDisk?: Segment;
 
   constructor(
     sessionFolder: string,
@@ -138,6 +140,8 @@ export class Outbox {
 
   private continueOnDisk(): void {
     this.continueIn(Segment.create(this.folder, this.tail.index + 1, this.ledger));
+    this.lastOnDisk?.remove();
+    this.lastOnDisk = undefined;
   }
 
   private continueInMemory(error: unknown): void {
@@ -161,8 +165,14 @@ export class Outbox {
       // The ledger must be safe in the newest segment before an older copy goes.
       this.sync();
       this.closedBytes -= this.head.bytes;
-      this.head.remove();
+      const spent = this.head;
       this.segments.shift();
+      if (spent.file && !this.segments.some(({ file }) => file)) {
+        spent.close();
+        this.lastOnDisk = spent;
+      } else {
+        spent.remove();
+      }
     }
   }
 
