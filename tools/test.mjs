@@ -72,7 +72,8 @@ function selectAreas(args) {
  */
 function runJest(args, leftOut) {
   // `--testPathIgnorePatterns` would replace each project's own.
-  const projects = config.projects.map((project) => ({
+  const all = /** @type {{ testPathIgnorePatterns?: string[] }[]} */ (config.projects);
+  const projects = all.map((project) => ({
     ...project,
     testPathIgnorePatterns: [...(project.testPathIgnorePatterns ?? ['/node_modules/']), ...leftOut],
   }));

@@ -4,6 +4,9 @@ import { ensureEnvironment } from './environments.mjs';
 import { handOver } from './hand-over.mjs';
 import { buildStamp, dist, homeFolder, isCheckout, root, toolsFolder } from './places.mjs';
 
+/** A supervisor lives long and does little, so memory matters more than speed. */
+const SUPERVISOR_FLAGS = ['--optimize-for-size', '--liftoff-only'];
+
 /**
  * Runs the CLI on Node 24, first installing and building what it lacks.
  * @param {string[]} args
@@ -34,7 +37,7 @@ export function launch(args) {
       const { ensureBuild } = await import('./checkout.mjs');
       await ensureBuild(environment);
     }
-    await handOver(environment.node, [cli, ...args]);
+    await handOver(environment.node, [...(starts ? SUPERVISOR_FLAGS : []), cli, ...args]);
   });
 }
 

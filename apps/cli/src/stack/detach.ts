@@ -2,7 +2,7 @@ import { fork } from 'node:child_process';
 import { CoveyError, type ErrorCode, toFailure } from '@covey/contracts';
 import { progress } from '../output';
 import { logPath } from './log-file';
-import { CLI, SMALL_HEAP } from './programs';
+import { CLI } from './programs';
 
 /** Whoever waits for a start. */
 export interface Audience<Result> {
@@ -18,7 +18,6 @@ type Message<Result> =
 export function startDetached<Result>(home: string, args: string[]): Promise<Result> {
   const child = fork(CLI, args, {
     detached: true,
-    execArgv: [SMALL_HEAP],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   return new Promise((resolve, reject) => {

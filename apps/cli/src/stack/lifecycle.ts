@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CoveyError, toFailure } from '@covey/contracts';
 import { audienceOfDetached, type Audience, startDetached } from './detach';
@@ -8,6 +8,7 @@ import { lockStack, runningState, stackPath, type StackState } from './state';
 import { Supervisor } from './supervisor';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const HOME_CHECK_MS = 1000;
 
 /** What `covey up` or `covey enroll` does with a home. */
 export interface Plan<Result> {
@@ -62,14 +63,20 @@ function terminalAudience<Result>(plan: Plan<Result>): Audience<Result> {
 async function supervise<Result>(plan: Plan<Result>, audience: Audience<Result>): Promise<void> {
   const { home } = plan;
   await endOrphans(home);
+  const supervisor = new Supervisor(home, audience.tell);
+  let homeCheck: NodeJS.Timeout | undefined;
   const signalled = new Promise<undefined>((resolve) => {
     for (const signal of STOP_SIGNALS) process.on(signal, () => resolve(undefined));
+    // `covey down` finds this process only by its lock and its state file.
+    homeCheck = setInterval(() => {
+      if (existsSync(stackPath(home, 'lock'))) supervisor.restoreState();
+      else resolve(undefined);
+    }, HOME_CHECK_MS);
   });
   process.on('uncaughtExceptionMonitor', ({ stack }) =>
     appendLog(home, 'supervisor', `${stack}\n`),
   );
 
-  const supervisor = new Supervisor(home, audience.tell);
   const starting = plan.start(supervisor).then((result) => ({ result }));
   try {
     const started = await Promise.race([starting, signalled]);
@@ -84,6 +91,7 @@ async function supervise<Result>(plan: Plan<Result>, audience: Audience<Result>)
     appendLog(home, 'supervisor', `${new Date().toISOString()} ${toFailure(error).message}\n`);
     throw error;
   } finally {
+    clearInterval(homeCheck);
     await supervisor.stop();
     // A step that was under way, such as creating the database, must end while the lock is held.
     await starting.catch(() => undefined);

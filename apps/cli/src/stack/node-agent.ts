@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { Service } from '@covey/embedded';
-import { readMachine } from '@covey/host/machine';
+import { homePaths } from '@covey/host/machine';
 import { isDemoHome } from './demo';
 import { programCommand, runProgram } from './programs';
 import type { LinkState } from './state';
@@ -49,5 +50,6 @@ function linkStateIn(line: string): LinkState | undefined {
 
 /** Ends every keeper and agent. They outlive the node agent, which must be stopped first. */
 export async function stopSessions(home: string): Promise<void> {
-  if (await readMachine(home)) await runProgram('node-agent', ['stop-sessions'], environment(home));
+  if (!existsSync(homePaths(home).sockets)) return;
+  await runProgram('node-agent', ['stop-sessions'], environment(home));
 }

@@ -1,6 +1,7 @@
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { text } from 'node:stream/consumers';
 import { CoveyError } from '@covey/contracts';
 import { readIfPresent } from '@covey/host/machine';
 
@@ -8,7 +9,7 @@ import { readIfPresent } from '@covey/host/machine';
 export const CLI = String(process.argv[1]);
 
 /** V8 would let each process's young generation grow to tens of megabytes, and keep them. */
-export const SMALL_HEAP = '--max-semi-space-size=4';
+const SMALL_HEAP = '--max-semi-space-size=2';
 
 export function programCommand(name: string, ...args: string[]): [string, ...string[]] {
   return [process.execPath, SMALL_HEAP, join(dirname(CLI), `${name}.mjs`), ...args];
@@ -25,11 +26,13 @@ export async function runProgram(
   env: NodeJS.ProcessEnv,
 ): Promise<string> {
   const [program, ...rest] = programCommand(name, ...args);
-  try {
-    return (await promisify(execFile)(program, rest, { env, cwd: '/' })).stdout;
-  } catch (cause) {
-    const { stderr, stdout, message } = cause as Error & { stderr?: string; stdout?: string };
-    const reason = (stderr || stdout || message).trim();
-    throw new CoveyError('internal', `\`${name} ${args[0]}\` failed: ${reason}`, { cause });
-  }
+  // In a group of its own, so that a second Ctrl-C does not leave sessions half stopped.
+  const child = spawn(program, rest, { env, cwd: '/', detached: true });
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
+  if (code === 0) return stdout;
+  throw new CoveyError('internal', `\`${name} ${args[0]}\` failed: ${(stderr || stdout).trim()}`);
 }

@@ -3,7 +3,7 @@ import { freePort, isPortFree, LOOPBACK, Service } from '@covey/embedded';
 import { startDatabases } from './databases';
 import { isDemoHome } from './demo';
 import { programCommand } from './programs';
-import { type ServerState, stackPath } from './state';
+import type { ServerState } from './state';
 import type { Supervisor } from './supervisor';
 
 const DEFAULT_PORT = 7470;
@@ -63,7 +63,8 @@ export function serverEnvironment(
     DATABASE_URL: databaseUrl,
     COVEY_PUBLIC_URL: publicUrl,
     COVEY_DEMO: isDemoHome(home) ? '1' : '0',
-    NODE_COMPILE_CACHE: stackPath(home, 'compile-cache'),
+    // Left to adapt this, glibc never gives back the 40 MB that parsing a large bundle takes.
+    MALLOC_MMAP_THRESHOLD_: String(128 * 1024),
   };
 }
 

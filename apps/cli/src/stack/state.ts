@@ -38,7 +38,8 @@ export function stackPath(home: string, name: string): string {
 }
 
 export function readState(home: string): StackState | undefined {
-  return readRecord<StackState>(stackPath(home, 'state.json'));
+  const state = readRecord<StackState>(stackPath(home, 'state.json'));
+  return state?.supervisor ? state : undefined;
 }
 
 export function writeState(home: string, state: StackState): void {

@@ -7,6 +7,7 @@ import { REFUSED, stopSessions } from './node-agent';
 import { currentBuild } from './programs';
 import {
   type LinkState,
+  readState,
   removeState,
   type ServerState,
   type ServiceName,
@@ -66,6 +67,11 @@ export class Supervisor {
 
   markReady(server?: ServerState): void {
     this.record({ ready: true, server });
+  }
+
+  /** Writes the state file again if something has removed or replaced it. */
+  restoreState(): void {
+    if (readState(this.home)?.supervisor.pid !== process.pid) this.record({});
   }
 
   /** Stops everything, each part before those that it needs. */

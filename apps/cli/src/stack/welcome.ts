@@ -49,7 +49,7 @@ function demoAdvice(home: string): string[] {
   const covey = `COVEY_HOME=${quoted(home)} ${COVEY}`;
   return [
     'The demo has data of its own, and a scripted agent that calls no model.\n' +
-      'A first job is on the board. To point the CLI at the demo:',
+      'Its first job asks for your approval in the console. To point the CLI at the demo:',
     `  ${covey} job list\n` +
       `  ${covey} run --agent scripted --dir ${quoted(sampleRepository(home))} "${DEMO_PROMPT}"`,
   ];

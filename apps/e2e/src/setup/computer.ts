@@ -2,7 +2,6 @@ import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, createClient } from '@covey/client';
 import { freePort } from '@covey/embedded';
 import { scratchFolder } from '@covey/testing';
@@ -10,7 +9,10 @@ import { scratchFolder } from '@covey/testing';
 export const CHECKOUT = resolve(import.meta.dirname, '../../../..');
 
 /** All that is on the PATH, so that none of this machine's agents is. */
-const PROGRAMS = ['node', 'npm', 'npx', 'git', 'sh', 'cp', 'micromamba', 'mamba', 'conda'];
+const PROGRAMS = [
+  ...['node', 'npm', 'npx', 'git', 'micromamba', 'mamba', 'conda'],
+  ...['sh', 'bash', 'chmod', 'cp', 'find', 'mkfifo', 'prlimit', 'sleep'],
+];
 /** What a registry or a proxy needs. */
 const NETWORK = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|\w+_CA_BUNDLE|(HTTPS?|NO)_PROXY)$/i;
 
@@ -131,30 +133,6 @@ export class Computer {
 
   async remove(): Promise<void> {
     await this.covey(['down']);
-    rmSync(this.root, { recursive: true, maxRetries: 5 });
-  }
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    const state = execFileSync('ps', ['-o', 'state=', '-p', String(pid)]).toString();
-    return !state.trim().startsWith('Z');
-  } catch {
-    return false;
-  }
-}
-
-/** Tries until it neither throws nor returns something false. */
-export async function until<Value>(attempt: () => Value | Promise<Value>): Promise<Value> {
-  const deadline = Date.now() + 50_000;
-  for (;;) {
-    try {
-      const value = await attempt();
-      if (value) return value;
-      throw new Error(`This never held: ${attempt}`);
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-    await sleep(100);
+    rmSync(this.root, { recursive: true });
   }
 }

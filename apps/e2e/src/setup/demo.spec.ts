@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
-import { Repo } from '@covey/testing';
-import { Computer, isAlive, until } from './computer';
+import { eventually, isRunning, Repo } from '@covey/testing';
+import { Computer } from './computer';
 
 jest.setTimeout(180_000);
 
@@ -25,10 +25,15 @@ test('the demo runs a first job beside the real Covey, and shares nothing with i
   expect(await computer.up(['--demo'], { env })).toMatchObject({ demo: true, folders: [sample] });
 
   const demo = computer.client(home);
-  const approval = await until(async () => (await demo.listApprovals()).items[0]);
+  const approval = await eventually(
+    'an approval',
+    async () => (await demo.listApprovals()).items[0],
+  );
   await demo.answerApproval({ id: approval.id, decision: 'allow' });
-  const job = await until(async () => (await demo.listJobs()).items.find(({ endedAt }) => endedAt));
-  expect(job).toMatchObject({ status: 'succeeded', scripted: true });
+  const job = await eventually('the job to end', async () =>
+    (await demo.listJobs()).items.find(({ endedAt }) => endedAt),
+  );
+  expect(job).toMatchObject({ status: 'succeeded', error: null, scripted: true });
   expect(new Repo(sample).git('show', `${job.branch}:src/cart.js`)).toContain('* item.quantity');
 
   expect((await demo.getMe()).demo).toBe(true);
@@ -46,5 +51,5 @@ test('the demo runs a first job beside the real Covey, and shares nothing with i
 
   const pids = [...computer.pids(), ...computer.pids(home)];
   await computer.json(['down']);
-  expect(pids.filter(isAlive)).toEqual([]);
+  expect(pids.filter(isRunning)).toEqual([]);
 });

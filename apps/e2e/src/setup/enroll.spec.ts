@@ -1,8 +1,8 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
-import { script } from '@covey/testing';
-import { Computer, isAlive, until } from './computer';
+import { eventually, isRunning, script } from '@covey/testing';
+import { Computer } from './computer';
 
 jest.setTimeout(180_000);
 
@@ -66,11 +66,11 @@ test('an enrolled machine runs jobs in its folders, and needs no sign-in', async
 test('`down` stops it, `enroll` resumes it, and revoking it ends it', async () => {
   const pids = laptop.pids();
   await laptop.json(['down']);
-  expect(pids.filter(isAlive)).toEqual([]);
+  expect(pids.filter(isRunning)).toEqual([]);
   expect(await doctor(laptop)).toMatchObject({ code: 1, 'this machine': { fix: 'covey enroll' } });
 
   const running = laptop.covey(['enroll']);
-  await until(() => running.output.stdout.includes('Ctrl-C'));
+  await eventually('the start', () => running.output.stdout.includes('Ctrl-C'));
   const host = await laptopHost();
   expect(host.online).toBe(true);
 

@@ -1,13 +1,13 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
 import { createClient } from '@covey/client';
 import { freePort } from '@covey/embedded';
-import { script } from '@covey/testing';
-import { Computer, isAlive, until } from './computer';
+import { eventually, isRunning, script } from '@covey/testing';
+import { Computer } from './computer';
 import { runJob } from './first-job';
 
 jest.setTimeout(180_000);
@@ -38,12 +38,12 @@ async function startBusySession() {
   const dir = computer.folder(`my home/busy ${Date.now()}`);
   const prompt = script([{ detach: join(dir, 'pid') }, { waitFor: join(dir, 'never') }]);
   await computer.client().startSession({ agent: 'helper', dir, prompt });
-  return until(() => Number(readFileSync(join(dir, 'pid'), 'utf8')));
+  return eventually('the agent’s process', () => Number(readFileSync(join(dir, 'pid'), 'utf8')));
 }
 
 async function expectNothingLeft(pids) {
-  expect(pids.filter(isAlive)).toEqual([]);
-  await until(() => computer.processes().length === 0);
+  expect(pids.filter(isRunning)).toEqual([]);
+  await eventually('every process to end', () => computer.processes().length === 0);
   expect(existsSync(join(computer.coveyHome, 'stack/state.json'))).toBe(false);
 }
 
@@ -79,7 +79,9 @@ test('a second `up` changes no process, allows its folder and prints a new link'
   expect([code, computer.pids()]).toEqual([0, pids]);
   expect(stdout).toContain(`already running at ${first.url}`);
   await createClient({ url: first.url }).signIn({ token: /sign-in#(\S+)/.exec(stdout)[1] });
-  await until(async () => (await hosts())[0].info.folders.includes(elsewhere));
+  await eventually('the new folder', async () =>
+    (await hosts())[0].info.folders.includes(elsewhere),
+  );
 });
 
 test('`up` renews a sign-in that has lapsed, and keeps one to another server', async () => {
@@ -103,8 +105,8 @@ test.each(['postgres', 'valkey', 'api', 'worker', 'node-agent'])(
     const { pid, port } = computer.state().services[name];
     process.kill(pid, 'SIGKILL');
 
-    await until(() => computer.state().services[name].pid !== pid);
-    await until(async () => (await computer.covey(['doctor'])).code === 0);
+    await eventually('the restart', () => computer.state().services[name].pid !== pid);
+    await eventually('a healthy stack', async () => (await computer.covey(['doctor'])).code === 0);
     expect(computer.state().services[name].port).toBe(port);
     expect(await runJob(computer, name)).toBe(name);
   },
@@ -114,10 +116,10 @@ test('`up` replaces what a killed supervisor left, and its sessions run on', asy
   const stray = await startBusySession();
   const [supervisor, ...orphans] = computer.pids();
   process.kill(supervisor, 'SIGKILL');
-  await until(() => !isAlive(supervisor));
+  await eventually('the supervisor to end', () => !isRunning(supervisor));
 
   expect(await computer.up()).toMatchObject({ alreadyRunning: false });
-  expect([...orphans, stray].filter(isAlive)).toEqual([stray]);
+  expect([...orphans, stray].filter(isRunning)).toEqual([stray]);
 });
 
 test('`down` stops everything, agents included', async () => {
@@ -142,7 +144,7 @@ test('a stale state file stops no start, and no process that now has its pids', 
 
     const both = await Promise.all([computer.up(), computer.up()]);
     expect(both.map(({ alreadyRunning }) => alreadyRunning).sort()).toEqual([false, true]);
-    expect(isAlive(bystander.pid)).toBe(true);
+    expect(isRunning(bystander.pid)).toBe(true);
   } finally {
     bystander.kill();
   }
@@ -177,7 +179,7 @@ test.each(['SIGINT', 'SIGTERM'])(
     const squatter = await occupy(7470).catch(() => undefined);
     const running = computer.covey(['up']);
     try {
-      await until(() => running.output.stdout.includes('Ctrl-C'));
+      await eventually('the start', () => running.output.stdout.includes('Ctrl-C'));
       expect(running.output.stderr).toContain('Port 7470 is taken');
       expect(await hosts()).toMatchObject([{ online: true }]);
       expect((await computer.client().listJobs()).items).toHaveLength(6);
@@ -191,3 +193,11 @@ test.each(['SIGINT', 'SIGTERM'])(
     }
   },
 );
+
+test('it stops when its home is deleted', async () => {
+  await computer.up();
+  const pids = computer.pids();
+  renameSync(computer.coveyHome, join(computer.root, 'trash'));
+  await eventually('every process to end', () => !pids.some(isRunning));
+  await expectNothingLeft(pids);
+});
