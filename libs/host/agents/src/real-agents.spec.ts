@@ -107,6 +107,7 @@ describe.each([
         { paths: [expect.stringContaining('project.yaml')] },
       ]);
       expect(session.repo.read('src/new.txt')).toBe('new\n');
+      expect(session.repo.read('.covey/project.yaml')).toBe('checks: []\n');
     });
 
     it('completes a turn in which a person denied an edit', async () => {
@@ -127,11 +128,12 @@ describe.each([
     });
 
     it('calls an MCP tool under the same name as the others', async () => {
-      const { requests } = await turn(agent.callMcp('loud', 'shout', { word: 'covey' }), {
+      const { requests } = await turn(agent.callMcp('loud', 'shout', { word: 'plover' }), {
         say: 'Ok',
       });
       expect(asked()).toMatchObject([{ toolKind: 'other', rule: { tool: 'mcp__loud__shout' } }]);
-      expect(requests[1]).toContain('COVEY"');
+      expect(requests[1]).toContain('PLOVER');
+      expect(session.tools()[0].output.text).toContain('PLOVER');
     });
 
     it('sends an image', async () => {
@@ -155,7 +157,7 @@ describe.each([
     });
 
     it('resumes in a new process, and records no replay', async () => {
-      await turn({ say: 'The word is plover.' });
+      await turn({ say: 'The word is curlew.' });
       const cost = () => session.all('usage').reduce((sum, { costUsd = 0 }) => sum + costUsd, 0);
       const costOfOneCall = cost();
       session.events = [];
@@ -163,10 +165,10 @@ describe.each([
       expect(await session.start()).toMatchObject({ conversation: 'resumed', conversationId });
       expect([...session.all('message'), ...session.all('tool')]).toEqual([]);
       const { requests } = await turn({ say: 'Still here' });
-      expect(requests[0]).toContain('The word is plover.');
+      expect(requests[0]).toContain('The word is curlew.');
       expect(requests[0]).toContain('Answer in Esperanto.');
       expect(session.all('message')).toMatchObject([{ text: 'Still here' }]);
-      expect(cost()).toBeLessThanOrEqual(2 * costOfOneCall);
+      expect(cost()).toBeCloseTo(costOfOneCall, 3);
     });
 
     it('rebuilds a conversation that it no longer has', async () => {

@@ -53,6 +53,9 @@ export function realAgentsEnv({
     DO_NOT_TRACK: '1',
     NO_BROWSER: '1',
     npm_config_update_notifier: 'false',
+    // These keep the agents away from a sign-in in the keychain, which HOME does not hide.
+    CLAUDE_CONFIG_DIR: join(home, '.claude'),
+    GEMINI_FORCE_FILE_STORAGE: 'true',
     ANTHROPIC_BASE_URL: modelUrl,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_MAX_RETRIES: '0',

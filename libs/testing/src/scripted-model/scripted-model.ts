@@ -30,7 +30,10 @@ interface Playback extends ModelScript {
   conversation?: string;
 }
 
-/** What every answer is said to have used. */
+/** The answer to the agent's own requests, for a title or the like. It is said to use one token. */
+const ASIDE = { say: 'Scripted' };
+
+/** What every answer of a script is said to have used. */
 export const MODEL_USAGE = { input: 1000, output: 50 };
 
 /** A model on loopback that speaks the Anthropic, OpenAI and Gemini APIs, and follows scripts. */
@@ -104,8 +107,8 @@ export class ScriptedModel {
     const conversation = JSON.stringify(messages ?? input ?? contents);
     const id = [...conversation.matchAll(/\[model:([\w-]+)\]/g)].at(-1)?.[1];
     const playback = this.playbacks.get(id ?? '');
-    // A request with no tools is the agent's own, for a title or the like.
-    if (!playback || !tools?.length) return { say: 'Scripted' };
+
+    if (!playback || !tools?.length) return ASIDE;
     playback.requests.push(body);
     if (conversation !== playback.conversation) playback.position++;
     playback.conversation = conversation;
@@ -116,7 +119,7 @@ export class ScriptedModel {
 }
 
 function toFixture(step: Extract<ModelStep, { say: string } | { call: string }>): FixtureResponse {
-  const { input, output } = MODEL_USAGE;
+  const { input, output } = step === ASIDE ? { input: 0, output: 1 } : MODEL_USAGE;
   const usage = {
     ...{ input_tokens: input, output_tokens: output },
     ...{ prompt_tokens: input, completion_tokens: output },

@@ -70,6 +70,8 @@ export interface Quirks {
   modeChunk?: RegExp;
   /** Where a call of an MCP tool, which it leaves unnamed, has the server's and the tool's names. */
   mcpCall?: { server: string[]; tool: string[] };
+  /** Its sandbox lets an approved edit write a file, but not create the folder for it. */
+  needsFolders?: boolean;
   /** It takes MCP servers only by URL, and drops the others in silence. */
   noStdioMcp?: boolean;
 }

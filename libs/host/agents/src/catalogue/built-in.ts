@@ -55,6 +55,7 @@ export const BUILT_IN: AgentDefinition[] = [
     quirks: {
       failureMeta: { path: ['codex', 'threadStatus', 'type'], value: 'systemError' },
       mcpCall: { server: ['rawInput', 'server'], tool: ['rawInput', 'tool'] },
+      needsFolders: true,
     },
   },
   {

@@ -120,7 +120,7 @@ describe('cancel', () => {
     await session.start({}, { cancelDeadlineMs: 50 });
     const ending = play({ say: 'No' }, { waitFor: 'never', stubborn: true });
     await session.until(() => session.deltas.length > 0);
-    await new Promise((resolve) => setImmediate(resolve));
+
     session.driver.cancel();
     expect(await ending).toMatchObject({ outcome: 'cancelled' });
     expect(() => process.kill(session.driver.pid, 0)).toThrow('ESRCH');

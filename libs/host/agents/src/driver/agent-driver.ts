@@ -57,7 +57,13 @@ export class AgentDriver {
     this.timeline = new TimelineWriter(options, quirks, (call) => gatekeeper.review(call));
     this.approvals = new Approvals(this.timeline);
     this.usage = new UsageMeter(options.reporter, quirks, () => this.steering?.describe().model);
-    const gatekeeper = new Gatekeeper(options, () => this.spec, this.timeline, this.approvals);
+    const gatekeeper = new Gatekeeper(
+      options,
+      quirks,
+      () => this.spec,
+      this.timeline,
+      this.approvals,
+    );
     const orCancelled = (signal: AbortSignal): AbortSignal =>
       this.turn ? AbortSignal.any([signal, this.turn.signal]) : signal;
     const client = acp

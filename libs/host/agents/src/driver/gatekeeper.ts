@@ -1,11 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { mkdir } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import type {
   PermissionOption,
   RequestPermissionRequest,
   RequestPermissionResponse,
 } from '@agentclientprotocol/sdk/unstable';
 import { type Answer, LIMITS } from '@covey/contracts';
+import type { Quirks } from '../catalogue/agent-entry';
 import { decide, isDeniedByRule, type Policy, suggestRule } from '../permissions/decide';
 import { type Territory, zonesOf } from '../permissions/zones';
 import type { Approvals } from './approvals';
@@ -17,6 +19,7 @@ import type { ToolCall } from './tool-call';
 export class Gatekeeper {
   constructor(
     private readonly territory: Territory,
+    private readonly quirks: Quirks,
     private readonly policy: () => Policy,
     private readonly timeline: TimelineWriter,
     private readonly approvals: Approvals,
@@ -31,6 +34,8 @@ export class Gatekeeper {
     const options = withoutStandingGrants(request.options);
     const answer = signal.aborted ? undefined : await this.judge(call, options, signal);
     call.wasDenied = answer?.decision === 'deny';
+    if (answer?.decision === 'allow' && call.kind === 'edit' && this.quirks.needsFolders)
+      await this.createFolders(call.paths);
     const option = answer && chooseOption(options, answer);
     return {
       outcome: option
@@ -47,6 +52,16 @@ export class Gatekeeper {
     this.timeline.notice(
       'warning',
       `The agent did this without asking, so a deny rule could not stop it: ${call.summary().title}`,
+    );
+  }
+
+  /** Only inside the workspace. Where that fails, so does the edit, and the agent says why. */
+  private async createFolders(paths: string[]): Promise<void> {
+    const zones = zonesOf(paths, this.territory);
+    await Promise.allSettled(
+      paths
+        .filter((_, index) => zones[index] === 'workspace' || zones[index] === 'settings')
+        .map((path) => mkdir(dirname(resolve(this.territory.cwd, path)), { recursive: true })),
     );
   }
 

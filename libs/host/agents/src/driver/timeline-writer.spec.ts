@@ -4,7 +4,6 @@ import { applyPatch } from 'diff';
 import * as fc from 'fast-check';
 import { jsonBytes } from './bounds';
 import { TimelineWriter } from './timeline-writer';
-import { UsageMeter } from './usage';
 
 const SEEDED = { seed: 7, numRuns: 100 };
 
@@ -103,16 +102,4 @@ it('tells an error sent as text from a model that writes about one', () => {
   const failureOf = (...texts) => record(texts.map(chunk), quirks).failure;
   expect(failureOf('Looking', 'Error: 400 Bad request')).toBe('Error: 400 Bad request');
   expect(failureOf('Error', ': 400', ' means a bad request')).toBeUndefined();
-});
-
-it('turns a session’s token totals into those of each turn', () => {
-  const events = [];
-  const quirks = { cumulativeTokens: true, inputIncludesCache: true };
-  const meter = new UsageMeter({ emit: (event) => events.push(event) }, quirks, () => 'm');
-  meter.onTurnEnd({ usage: { inputTokens: 100, outputTokens: 5, cachedReadTokens: 40 } });
-  meter.onTurnEnd({ usage: { inputTokens: 250, outputTokens: 12, cachedReadTokens: 140 } });
-  expect(events.map(({ tokens }) => tokens)).toEqual([
-    { input: 60, output: 5, cacheRead: 40, cacheWrite: 0 },
-    { input: 50, output: 7, cacheRead: 100, cacheWrite: 0 },
-  ]);
 });

@@ -19,11 +19,11 @@ const NO_TOKENS: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 /** Turns an agent's totals into what was used since the last `usage` event. */
 export class UsageMeter {
   isSubscription = false;
-  /** When the last of the account's used-up allowances comes back. */
-  resetsAt?: string;
+
   costTotal?: CostTotal;
   /** Whether the agent's own cost covers this turn's tokens. */
   private isCosted = false;
+  private exhaustedUntil = 0;
   private tokens = NO_TOKENS;
   private context?: UsageEvent['context'];
 
@@ -33,13 +33,21 @@ export class UsageMeter {
     private readonly chosenModel: () => string | undefined,
   ) {}
 
+  /** When the last of the account's used-up allowances comes back. */
+  get resetsAt(): string | undefined {
+    return this.exhaustedUntil > Date.now()
+      ? new Date(this.exhaustedUntil).toISOString()
+      : undefined;
+  }
+
   onQuota({ pools }: QuotaStatusUpdateNotification): void {
     const times = pools
       .flatMap(({ meters }) => meters)
       .flatMap(({ status, resetsAt }) =>
         status === 'exceeded' && resetsAt ? Date.parse(resetsAt) : [],
       );
-    this.resetsAt = new Date(Math.max(...times)).toJSON() ?? undefined;
+    // A call that succeeds meanwhile, for a title say, empties the meters before the turn has failed.
+    if (times.length > 0) this.exhaustedUntil = Math.max(...times);
   }
 
   /** Cost is recorded at once, so that a limit can stop a turn half way. */

@@ -173,9 +173,8 @@ describe('properties', () => {
     );
   });
 
-  it('reads a plain command into the words that bash does', () => {
-    const lines = fc
-      .sample(shellText, { ...SEEDED, numRuns: 4000 })
+  it('reads a plain command into the words that bash does', async () => {
+    const lines = (await fc.sample(shellText, { ...SEEDED, numRuns: 4000 }))
       .map((tail) => `show ${tail} end`)
       .filter((line) => plainCommands(line)?.length === 1);
     const input = `set -f; show() { printf '%s\\0' show "$@"; printf '\\1'; }\n${lines.join('\n')}`;
