@@ -9,3 +9,5 @@ export * from './stack/programs';
 export * from './stack/stack';
 export * from './stack/test-machine';
 export * from './stack/test-user';
+export * from './stack/processes';
+export * from './stack/use-stack';

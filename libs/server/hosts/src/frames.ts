@@ -1,7 +1,9 @@
-import { HostFrame, OutboxRecord } from '@covey/contracts';
+import { HostFrame, LINK_VERSION, OutboxRecord } from '@covey/contracts';
 import { parseJson, storable, validate } from '@covey/server/platform';
 
 const UNSTORABLE_ESCAPE = /\\u(0000|d[89a-f])/i;
+
+export class WrongVersion extends Error {}
 
 function unreadable(): OutboxRecord {
   const text = 'The machine reported an event that this server can’t read.';
@@ -12,11 +14,17 @@ function unreadable(): OutboxRecord {
 export function parseHostFrame(text: string): HostFrame {
   const json = parseJson(text);
   const value = UNSTORABLE_ESCAPE.test(text) ? storable(json) : json;
+  const { type, version, records } = (value ?? {}) as Record<string, unknown>;
+  // Checked first, because another version's hello may have another shape.
+  if (type === 'hello' && version !== LINK_VERSION) {
+    throw new WrongVersion(
+      `The server speaks link version ${LINK_VERSION}. Install the same Covey here.`,
+    );
+  }
   const parsed = HostFrame.safeParse(value);
   if (parsed.success) return parsed.data;
 
   // A host sends a batch until it is committed, so refusing one record would block all after it.
-  const { records } = (value ?? {}) as { records?: unknown };
   if (!Array.isArray(records)) return validate(HostFrame, value);
   const readable = records.map((record) => OutboxRecord.safeParse(record).data ?? unreadable());
   return validate(HostFrame, { ...(value as object), records: readable });

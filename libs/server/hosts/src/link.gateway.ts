@@ -22,7 +22,7 @@ import {
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Gauge } from 'prom-client';
 import type { WebSocket } from 'ws';
-import { parseHostFrame } from './frames';
+import { parseHostFrame, WrongVersion } from './frames';
 import { toHost } from './host-channel';
 import { HostHooks } from './host-hooks';
 import { Link, REVOKED, type LinkServices } from './link';
@@ -82,17 +82,14 @@ export class LinkGateway implements BeforeApplicationShutdown {
     try {
       return parseHostFrame(data.toString());
     } catch (error) {
-      closeWith(socket, CLOSE.badFrame, toFailure(error).message);
+      const code = error instanceof WrongVersion ? CLOSE.wrongVersion : CLOSE.badFrame;
+      closeWith(socket, code, toFailure(error).message);
       return undefined;
     }
   }
 
   private async admit(socket: WebSocket, nonce: string, hello?: HostFrame): Promise<void> {
     if (hello?.type !== 'hello') return closeWith(socket, CLOSE.badFrame, 'Start with hello.');
-    if (hello.version !== LINK_VERSION) {
-      const reason = `The server speaks link version ${LINK_VERSION}. Install the same Covey here.`;
-      return closeWith(socket, CLOSE.wrongVersion, reason);
-    }
     const where = { id: hello.hostId, revokedAt: null };
     const host = await this.database.system.host.findUnique({ where });
     const signed = Buffer.from(challengeText(hello.hostId, nonce));

@@ -1,11 +1,8 @@
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { dirname, resolve } from 'node:path';
 
-const ROOT = process.env.COVEY_ROOT ?? join(dirname(fileURLToPath(import.meta.url)), '../../../..');
-
-/** The command that runs one of the built programs. */
+/** The command that runs one of the built programs. Tests and benchmarks run at the root. */
 export function program(name: string, ...args: string[]): [string, ...string[]] {
-  return [process.execPath, join(ROOT, 'dist', `${name}.mjs`), ...args];
+  return [process.execPath, resolve('dist', `${name}.mjs`), ...args];
 }
 
 /** An environment with nothing of the developer's in it. */

@@ -22,7 +22,7 @@ export interface StackOptions {
  * again: Postgres, Valkey, an API, a worker, and an admin with one machine.
  */
 export class Stack {
-  readonly dir = scratchFolder();
+  dir!: string;
   postgres!: EmbeddedServer;
   valkey!: EmbeddedServer;
   api!: EmbeddedServer;
@@ -41,6 +41,7 @@ export class Stack {
   }
 
   async start(): Promise<void> {
+    this.dir = scratchFolder();
     [this.postgres, this.valkey] = await Promise.all([
       preparePostgres({ dir: join(this.dir, 'postgres') }),
       prepareValkey({ dir: join(this.dir, 'valkey') }),

@@ -1,0 +1,24 @@
+import { availableParallelism, cpus, loadavg } from 'node:os';
+import { benchmarkJobs } from './jobs/jobs';
+import { isMissed, table, type Row } from './table';
+
+const AREAS: Record<string, () => AsyncIterable<Row>> = { jobs: benchmarkJobs };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(AREAS);
+const machine = `${availableParallelism()} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`;
+const rows: Row[] = [];
+
+for (const name of names) {
+  const area = AREAS[name];
+  if (!area) {
+    console.error(`There is no area "${name}". Choose from: ${Object.keys(AREAS).join(', ')}.`);
+    process.exit(2);
+  }
+  for await (const row of area()) {
+    console.error(`Measured: ${row.name}`);
+    rows.push(row);
+  }
+}
+
+console.log(`\n${machine}, ${process.platform}, Node ${process.versions.node}\n\n${table(rows)}`);
+process.exitCode = rows.some(isMissed) ? 1 : 0;

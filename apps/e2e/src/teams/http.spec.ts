@@ -1,0 +1,128 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { get } from 'node:http';
+import { CLOSE, LIMITS, LINK_PATH, STREAM_PATH } from '@covey/contracts';
+import { useStack } from '@covey/testing';
+import { WebSocket } from 'ws';
+
+const stack = useStack();
+
+async function submit(body, type = 'application/json') {
+  const headers = { authorization: `Bearer ${stack.admin.token}`, 'content-type': type };
+  const response = await fetch(`${stack.url}/api/v1/jobs`, { method: 'POST', headers, body });
+  expect(response.headers.get('content-type')).toMatch(/^application\/problem\+json/);
+  return response.json();
+}
+const job = (more) => JSON.stringify({ agent: 'scripted', dir: '~', prompt: 'Hi', ...more });
+
+it.each([
+  ['broken JSON', '{"prompt":', 400, /not JSON/],
+  ['a list', '[]', 400, /expected object/],
+  ['a misspelt field', job({ verfy: [] }), 400, /verfy/],
+  ['an empty prompt', job({ prompt: ' \n' }), 400, /prompt: must not be empty/],
+  ['NUL', job({ prompt: 'a\0' }), 400, /NUL/],
+  ['a prompt over 1 MiB', job({ prompt: '汉'.repeat(LIMITS.promptBytes / 2) }), 413, /1 MiB/],
+  ['deep nesting', '['.repeat(100_000) + ']'.repeat(100_000), 413, /64 levels/],
+])('answers %s with a problem that names it', async (_name, body, status, detail) => {
+  expect(await submit(body)).toMatchObject({ status, detail: expect.stringMatching(detail) });
+});
+
+it('refuses a body over 4 MiB by its announced length', async () => {
+  const headers = { 'content-type': 'application/json', 'content-length': LIMITS.bodyBytes + 1 };
+  const [response] = await once(
+    get(`${stack.url}/api/v1/jobs`, { method: 'POST', headers }).on('error', () => {}),
+    'response',
+  );
+  expect(JSON.parse((await response.toArray()).join(''))).toMatchObject({
+    status: 413,
+    detail: expect.stringContaining('4 MiB'),
+  });
+});
+
+it('takes only JSON, which no plain form on another site can send', async () => {
+  expect((await submit(job(), 'text/plain')).code).toBe('unsupported_media_type');
+});
+
+it.each([
+  '/api/v1/nothing',
+  '/api/v1/jobs/%00',
+  '/api/v1/jobs/%zz',
+  '/..%2f..%2fpackage.json',
+  '/nothing',
+])('answers %s with a problem', async (path) => {
+  const response = await fetch(stack.url + path, {
+    headers: { authorization: `Bearer ${stack.admin.token}` },
+  });
+  expect((await response.json()).code).toMatch(/not_found|invalid_request|forbidden/);
+});
+
+it('refuses another Host, except for probes', async () => {
+  const statusOf = async (path) => {
+    const [response] = await once(
+      get(stack.url + path, { headers: { host: 'rebound.example' } }),
+      'response',
+    );
+    return response.resume().statusCode;
+  };
+  expect([await statusOf('/'), await statusOf('/api/v1/me'), await statusOf('/healthz')]).toEqual([
+    421, 421, 200,
+  ]);
+});
+
+describe('a socket', () => {
+  const open = (path, options) => new WebSocket(stack.url.replace('http', 'ws') + path, options);
+
+  it('is refused from another origin', async () => {
+    const [error] = await once(open(STREAM_PATH, { origin: 'http://127.0.0.1:3000' }), 'error');
+    expect(error.message).toContain('403');
+  });
+
+  it.each([
+    ['a frame that is no hello', { type: 'delta' }, CLOSE.badFrame],
+    ['another version', { type: 'hello', version: 999 }, CLOSE.wrongVersion],
+  ])('to the link is closed for %s', async (_name, frame, code) => {
+    const socket = open(LINK_PATH);
+    await once(socket, 'message');
+    socket.send(JSON.stringify(frame));
+    expect((await once(socket, 'close'))[0]).toBe(code);
+  });
+});
+
+it('serves the OpenAPI document that the docs hold', async () => {
+  const served = await (await fetch(`${stack.url}/api/v1/openapi.json`)).json();
+  expect(served).toEqual(JSON.parse(readFileSync('docs/openapi.json', 'utf8')));
+});
+
+it('logs JSON lines', () => {
+  const lines = stack.log
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(lines).toContainEqual(
+    expect.objectContaining({ route: '/api/v1/auth/login', status: 200 }),
+  );
+});
+
+it('has probes on every process, and is not ready without its database', async () => {
+  const statuses = (path) =>
+    Promise.all([stack.api, stack.worker].map(async ({ url }) => (await fetch(url + path)).status));
+  expect(await statuses('/readyz')).toEqual([200, 200]);
+  expect(await (await fetch(`${stack.url}/metrics`)).text()).toContain('covey_links 1');
+  expect(await (await fetch(`${stack.worker.url}/metrics`)).text()).toContain(
+    'covey_jobs_ended_total',
+  );
+
+  await stack.postgres.stop();
+  expect([await statuses('/healthz'), await statuses('/readyz')]).toEqual([
+    [200, 200],
+    [503, 503],
+  ]);
+  await stack.postgres.start();
+});
+
+it('does not start on a database that a newer Covey has migrated', async () => {
+  await stack.sql(
+    `INSERT INTO _prisma_migrations (id, checksum, migration_name) VALUES ('x', 'x', '29990101000000_later')`,
+  );
+  await expect(stack.addServer('api')).rejects.toThrow(/29990101000000_later.*newer Covey/);
+});
