@@ -33,6 +33,14 @@ test('a turn streams its deltas, and its events follow whole', async () => {
   expect(server.records(session.id)[0]).toEqual({ kind: 'ack', seq: 1 });
 });
 
+test('a prompt of the largest size reaches a new keeper’s agent whole', async () => {
+  await machine.start();
+  const session = machine.session();
+  const text = `${'中\n'.repeat(260_000)}${script([{ echo: 'prompt' }])}`;
+  await session.turn(text);
+  expect(said(session).join('') === text).toBe(true);
+});
+
 test('the agent has the user’s environment and a token of its own, new after each stop', async () => {
   const secrets = { DATABASE_URL: 'postgres://secret', REDIS_URL: 'secret', COVEY_TOKEN: 'secret' };
   await machine.start({ ...secrets, MY_SETTING: 'mine' });

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addAgent } from '@covey/host/agents';
 import { Repo, script } from '@covey/testing';
@@ -56,6 +56,24 @@ test('stop ends every process of the session, however it got away, and no other'
   } finally {
     usersOwn.kill();
   }
+});
+
+test('without prlimit, orphans are found by their environment and by having been seen', async () => {
+  writeFileSync(join(machine.dir, 'prlimit'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  await machine.kill();
+  await machine.start({ PATH: `${machine.dir}:${process.env.PATH}` });
+  const session = machine.session();
+  const cleared = 'env -i /bin/sleep 999 >/dev/null 2>&1 & echo $! > cleared';
+  await session.turn(script([{ echo: 'process' }, { detach: 'marked' }, { run: cleared }]));
+  const strays = [await machine.pidIn('marked'), await machine.pidIn('cleared')];
+  const { keeper } = await processesOf(session);
+  const evidence = join(machine.folderOf(session), 'processes.json');
+  await until(() => strays[1] in JSON.parse(readFileSync(evidence, 'utf8')).seen);
+  expect(strays.filter(isRunning)).toEqual(strays);
+
+  process.kill(keeper, 'SIGKILL');
+  await session.waitFor('agent.exited');
+  expect(strays.filter(isRunning)).toEqual([]);
 });
 
 test('a process is asked to end before it is killed', async () => {

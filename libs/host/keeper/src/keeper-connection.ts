@@ -55,8 +55,8 @@ export class KeeperConnection {
   }
 
   /** Dropped while there is no keeper: a new one sends or asks again. */
-  send(...messages: ToKeeper[]): void {
-    this.socket?.write(messages.map((message) => `${JSON.stringify(message)}\n`).join(''));
+  send(message: ToKeeper): void {
+    this.socket?.write(`${JSON.stringify(message)}\n`);
   }
 
   private async supervise(): Promise<void> {
@@ -66,7 +66,8 @@ export class KeeperConnection {
       try {
         await this.converse(await this.reach());
         failures = 0;
-        if (this.dismissal || (this.untaken.length === 0 && !hasOutbox())) return onDone();
+        const isSettled = this.untaken.length === 0 && !hasOutbox();
+        if (isSettled || this.dismissal) return onDone();
       } catch (err) {
         failures = performance.now() - start > STEADY_MS ? 1 : failures + 1;
         log.warn({ err, failures }, 'Lost the session’s keeper');
@@ -99,11 +100,10 @@ export class KeeperConnection {
       else if (tag === TAG.taken) this.forgetThrough(Number(rest.toString()));
     });
     this.socket = socket;
-    this.send(
-      { type: 'link', online: uplink.isOnline },
-      ...this.untaken.map((command) => ({ type: 'command' as const, command })),
-      ...(this.dismissal ? [{ type: 'dismiss' as const, reason: this.dismissal }] : []),
-    );
+    for (const command of this.untaken) this.send({ type: 'command', command });
+    // After the commands, since from here on a keeper with nothing to do leaves.
+    this.send({ type: 'link', online: uplink.isOnline });
+    if (this.dismissal) this.send({ type: 'dismiss', reason: this.dismissal });
     await new Promise((resolve) => socket.once('close', resolve));
     this.socket = undefined;
     if (!saidBye) throw new Error('The keeper died.');

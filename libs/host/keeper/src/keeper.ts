@@ -117,6 +117,7 @@ class Keeper {
       case 'link':
         this.wasDialled = true;
         courier.attach(socket, message.online);
+        courier.sendTaken(outbox.ledger.lastCommand);
         break;
       case 'command':
         // The node agent keeps a command that is not taken, for the next keeper.
@@ -135,8 +136,7 @@ class Keeper {
         this.dismiss(message.reason);
         break;
     }
-    // Commands arrive in the same write as `link`, and are handled before this.
-    setImmediate(() => this.leaveIfDone());
+    this.leaveIfDone();
   }
 
   private onOutboxChange(): void {

@@ -6,7 +6,13 @@ import type { Logger } from 'pino';
 import { userEnvironment } from './environment';
 
 /** A keeper mostly waits on pipes, so it trades peak speed for memory. */
-const NODE_FLAGS = ['--max-semi-space-size=1', '--max-lazy', '--no-opt', '--v8-pool-size=1'];
+const NODE_FLAGS = [
+  '--max-semi-space-size=1',
+  '--optimize-for-size',
+  '--no-opt',
+  '--no-maglev',
+  '--v8-pool-size=1',
+];
 
 /** A spare started at once would compete for the processor with the session that took the last. */
 const SPARE_DELAY_MS = 250;

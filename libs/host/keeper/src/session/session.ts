@@ -56,7 +56,7 @@ export class Session {
     this.run?.update(spec);
 
     const run = (): Run =>
-      (this.run ??= new Run(this.context, spec, this.endings.done, () => this.endRun()));
+      (this.run ??= new Run(this.context, spec, this.endings.done, () => this.vacate()));
     switch (body.type) {
       case 'open':
         run().open();
@@ -116,6 +116,13 @@ export class Session {
     run?.answer(approvalId, answer).catch((error: unknown) => {
       if (run === this.run) this.abandon(toFailure(error));
     });
+  }
+
+  /** With no agent there is nothing to keep, so the keeper can leave until the next command. */
+  private vacate(): void {
+    const { outbox, timeline } = this.context;
+    if (outbox.ledger.agentExpected) timeline.emit({ type: 'agent.exited' });
+    this.endRun();
   }
 
   private endRun(failure?: Failure): void {
