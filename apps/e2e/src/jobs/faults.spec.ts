@@ -79,7 +79,7 @@ it.each([
 
 it('a batch that was committed but never confirmed is not stored again', async () => {
   const talkative = await startTalkativeJob(stack.admin, stack.machine);
-  await stack.admin.event(talkative.job.sessionId, 'message', ({ text }) => text === 'line 50');
+  await stack.admin.event(talkative.job.sessionId, 'message', ({ text }) => text === 'line 49');
   // The API holds the next batch unread while the node agent dies, so its answer reaches nobody.
   process.kill(stack.api.pid, 'SIGSTOP');
   await talkative.goOn();

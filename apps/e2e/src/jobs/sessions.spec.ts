@@ -261,6 +261,23 @@ describe('an approval', () => {
     expect((await play(session, { run: 'true && rm README.md' })).result).toBe('Denied.');
   });
 
+  it('heeds a rule that is added in the middle of the turn', async () => {
+    const repo = stack.machine.repo();
+    const session = await start({ dir: repo.dir, permissions: 'auto' });
+    const turn = await send(session, { waitFor: 'go' }, { run: 'true' });
+    await stack.admin.event(session.id, 'turn.started');
+    await stack.admin.client.addRule({
+      id: session.projectId,
+      rule: { effect: 'deny', tool: 'execute' },
+    });
+    await eventually(
+      'the host to have it',
+      async () => (await stack.sql('SELECT FROM commands')).length === 0,
+    );
+    repo.write({ go: '' });
+    expect((await stack.admin.turnEnd(turn)).result).toBe('Denied.');
+  });
+
   it('carries the agent’s own question', async () => {
     const session = await start();
     const turn = await send(session, { question: 'Which?', choices: ['red', 'blue'] });

@@ -98,17 +98,21 @@ export class LinkGateway implements BeforeApplicationShutdown {
     }
 
     const link = new Link(host, socket, this.services);
-    const data = { linkId: link.id, info: hello.info, ...lease() };
-    await this.database.system.host.updateMany({ where, data });
     socket.on('message', (message: Buffer) => {
       const frame = this.read(socket, message);
       if (frame) link.receive(frame).catch((error: unknown) => link.fail(error));
     });
     link.send({ type: 'welcome' });
-    this.links.set(
-      link,
-      await this.bus.subscribe(toHost(host.id), (message) => link.hear(message)),
-    );
+    // Whoever sees the host online can reach it, so this comes first.
+    const unsubscribe = await this.bus.subscribe(toHost(host.id), (message) => link.hear(message));
+    try {
+      const data = { linkId: link.id, info: hello.info, ...lease() };
+      await this.database.system.host.updateMany({ where, data });
+    } catch (error) {
+      unsubscribe();
+      throw error;
+    }
+    this.links.set(link, unsubscribe);
     if (socket.readyState !== socket.OPEN) return this.release(link);
     socket.once('close', () => this.log.background('Releasing a link', this.release(link)));
 

@@ -28,6 +28,6 @@ import { UsersService } from './users.service';
     TokensService,
     UsersService,
   ],
-  exports: [Authenticator],
+  exports: [Authenticator, RulesService],
 })
 export class IdentityModule {}

@@ -4,6 +4,6 @@ export * from './identity.module';
 export { findProfile } from './profiles.service';
 export { projectOfFolder } from './projects.service';
 export * from './recovery';
-export { addProjectRule, rulesOf } from './rules.service';
+export { addProjectRule, rulesOf, RulesService } from './rules.service';
 export { membershipIn } from './team-access';
 export { DAY_MS, HOUR_MS, issueToken, redeemToken } from './tokens';

@@ -58,6 +58,9 @@ async function findProject(tx: Transaction, actor: Person, id: string): Promise<
 
 @Injectable()
 export class RulesService {
+  /** Called after a project's rules have changed, for the domains above this one. */
+  readonly onChanged: ((projectId: string) => Promise<void>)[] = [];
+
   constructor(private readonly database: Database) {}
 
   list(actor: Person, projectId: string): Promise<List<ProjectRule>> {
@@ -68,11 +71,11 @@ export class RulesService {
   }
 
   add(actor: Person, projectId: string, request: AddRule): Promise<ProjectRule> {
-    return this.database.as(actor, (tx) => addProjectRule(tx, actor, projectId, request));
+    return this.change(actor, projectId, (tx) => addProjectRule(tx, actor, projectId, request));
   }
 
   remove(actor: Person, projectId: string, ruleId: string): Promise<void> {
-    return this.database.as(actor, async (tx) => {
+    return this.change(actor, projectId, async (tx) => {
       const { teamId } = await findProject(tx, actor, projectId);
       const where = { id: ruleId, ...covering(projectId, actor.id) };
       const row = found(await tx.projectRule.findFirst({ where }), 'rule', ruleId);
@@ -81,5 +84,15 @@ export class RulesService {
       const entry = { action: 'rule.remove', targetId: projectId, teamId, details: { ruleId } };
       await audit(tx, { actorId: actor.id, ...entry });
     });
+  }
+
+  private async change<Result>(
+    actor: Person,
+    projectId: string,
+    work: (tx: Transaction) => Promise<Result>,
+  ): Promise<Result> {
+    const result = await this.database.as(actor, work);
+    for (const hook of this.onChanged) await hook(projectId);
+    return result;
   }
 }

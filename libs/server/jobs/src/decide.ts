@@ -57,14 +57,14 @@ export function decide(state: JobState, facts: Facts): Decision | undefined {
 
 function next(state: JobState, facts: Facts): Decision {
   if (state.step === 'done') return { state };
-  if (state.closing) return whileClosing(state, state.closing, facts);
+  if (state.step === 'close') return whileClosing(state, facts);
   if (state.cancelRequested) return close(state, CANCELLED, facts);
   if (facts.host === 'revoked') {
     const message = 'The job’s machine has been revoked. Submit it again on another.';
     return close(state, failed({ code: 'no_machine', message }), facts);
   }
   // A result that has arrived counts, however late the reconciler comes to read it.
-  const decision = STEPS[state.step === 'close' ? 'work' : state.step](state, facts);
+  const decision = STEPS[state.step](state, facts);
   if (decision.effect || !isOutOfTime(state, facts)) return decision;
   return failAttempt(state, timedOut(facts), facts);
 }
@@ -133,11 +133,9 @@ const STEPS: Record<'admit' | 'work' | 'check', (state: JobState, facts: Facts) 
 };
 
 /** A job succeeds only when its work is on the branch. Other endings don't wait long for that. */
-function whileClosing(
-  state: JobState,
-  closing: NonNullable<JobState['closing']>,
-  facts: Facts,
-): Decision {
+function whileClosing(state: JobState, facts: Facts): Decision {
+  const { closing } = state;
+  if (!closing) throw new Error('A job is closing with no ending.');
   if (facts.session === 'stopped') return finish(state, closing, facts);
   if (closing.status !== 'succeeded') {
     const givenUp = facts.host !== 'online' || facts.now - closing.since >= STOP_GRACE_MS;

@@ -12,6 +12,12 @@ export function openAgent(change: SessionChange): void {
   change.command({ type: 'open' });
 }
 
+/** Tells an agent that is running of new settings or rules. Any other gets them when it starts. */
+export function updateAgent(change: SessionChange): void {
+  const { phase, lastCommand } = change.session;
+  if ((phase === 'starting' || phase === 'ready') && lastCommand > 0) openAgent(change);
+}
+
 /** Has the host run a job's checks, which needs a keeper but no agent. */
 export function runChecks(change: SessionChange, checkId: string, commands: string[] | null): void {
   if (change.session.phase === 'stopped') change.session.phase = 'exited';

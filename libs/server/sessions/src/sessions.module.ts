@@ -3,6 +3,7 @@ import { IdentityModule } from '@covey/server/identity';
 import { Module } from '@nestjs/common';
 import { ApprovalsService } from './approvals.service';
 import { HostTraffic } from './host-traffic';
+import { RuleUpdates } from './rule-updates';
 import { SessionHooks } from './session-hooks';
 import { SessionStore } from './session-store';
 import { SessionsController } from './sessions.controller';
@@ -16,6 +17,7 @@ import { ViewerGateway } from './viewer.gateway';
   providers: [
     ApprovalsService,
     HostTraffic,
+    RuleUpdates,
     SessionHooks,
     SessionStore,
     SessionsService,

@@ -20,7 +20,7 @@ import {
 } from '@covey/server/platform';
 import { Injectable } from '@nestjs/common';
 import { storeImages } from './blobs';
-import { openAgent, stopAgent } from './lifecycle';
+import { openAgent, stopAgent, updateAgent } from './lifecycle';
 import { locate, planSession, requireUsable } from './placement';
 import { readSession, visibleTo } from './session-access';
 import type { SessionChange } from './session-change';
@@ -100,8 +100,7 @@ export class SessionsService {
       requireOffered(session, 'mode', settings.mode);
       Object.assign(session.config, settings);
       change.audit('session.configure', settings, actor.id);
-      const running = session.phase === 'starting' || session.phase === 'ready';
-      if (running && session.lastCommand > 0) openAgent(change);
+      updateAgent(change);
     });
   }
 

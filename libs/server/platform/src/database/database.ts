@@ -10,13 +10,20 @@ export type Transaction = Prisma.TransactionClient;
 /** A transaction may wait for a host to merge a branch. */
 const TRANSACTION = { maxWait: 30_000, timeout: 90_000 };
 
+/** Beyond this, a statement's text depends on the length of a list, so there is no end of them. */
+const MAX_PREPARED_ARGUMENTS = 32;
+
+/** Planning a query under row-level security costs more than running it, so plans are kept. */
+function statementName({ sql, args }: { sql: string; args: unknown[] }): string {
+  return args.length <= MAX_PREPARED_ARGUMENTS ? sha256(sql).slice(0, 32) : '';
+}
+
 function connect(databaseUrl: string, role: string): PrismaClient {
   const url = new URL(databaseUrl);
   url.searchParams.set('options', `${url.searchParams.get('options') ?? ''} -c role=${role}`);
   const adapter = new PrismaPg(
     { connectionString: url.href, max: 10, min: 2, connectionTimeoutMillis: TRANSACTION.maxWait },
-    // Planning a query under row-level security costs more than running it.
-    { statementNameGenerator: ({ sql }) => sha256(sql).slice(0, 32) },
+    { statementNameGenerator: statementName },
   );
   return new PrismaClient({ adapter, transactionOptions: TRANSACTION, errorFormat: 'minimal' });
 }
