@@ -233,6 +233,11 @@ describe('claude on a subscription, with settings that allow every command', () 
     expect(session.all('usage')[0].costUsd).toBeGreaterThan(0);
   });
 
+  it('can’t leave for a worktree of its own', async () => {
+    const { tools } = JSON.parse((await turn({ say: 'Hello' })).requests[0]);
+    expect(tools.map(({ name }) => name)).not.toContain('EnterWorktree');
+  });
+
   it('asks its own question', async () => {
     const options = ['Red', 'Blue'].map((label) => ({ label, description: 'A colour' }));
     const questions = [{ question: 'Which?', header: 'Colour', multiSelect: false, options }];

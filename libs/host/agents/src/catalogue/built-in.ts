@@ -22,9 +22,20 @@ export const BUILT_IN: AgentDefinition[] = [
     sessionMeta: {
       claudeCode: {
         options: {
+          // It would carry on in a worktree of its own, inside the user's checkout and off the job's branch.
+          disallowedTools: ['EnterWorktree'],
           settings: {
             permissions: {
-              ask: ['Bash', 'Edit', 'Write', 'NotebookEdit', 'WebFetch', 'WebSearch', 'mcp__*'],
+              ask: [
+                'Bash',
+                'Monitor',
+                'Edit',
+                'Write',
+                'NotebookEdit',
+                'WebFetch',
+                'WebSearch',
+                'mcp__*',
+              ],
             },
             sandbox: { autoAllowBashIfSandboxed: false },
           },
