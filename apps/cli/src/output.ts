@@ -25,10 +25,10 @@ export function write(stream: NodeJS.WriteStream, data: string | Uint8Array): vo
   stream.write(data);
 }
 
-/** `covey … | head` closes the pipe early, which is no fault. */
-function endWithReader(error: NodeJS.ErrnoException): void {
+/** `covey … | head` cutting a result short is no fault. Cutting progress short leaves work unseen. */
+function endWithReader(this: NodeJS.WriteStream, error: NodeJS.ErrnoException): void {
   if (error.code !== 'EPIPE') throw error;
-  process.exit();
+  if (this === process.stderr) process.exit(1);
 }
 
 /** Colours text if the stream that it is meant for takes colour. */

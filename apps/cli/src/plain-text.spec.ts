@@ -24,6 +24,8 @@ const ACTIVE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069\u200e\u200f\u061c]/u
 test.each([
   ['colour', '\x1b[31mred\x1b[0m', 'red'],
   ['a window title', 'a\x1b]0;title\x07b', 'ab'],
+  ['a link', '\x1b]8;;http://a\x1b\\text\x1b]8;;\x1b\\', 'text'],
+  ['a sequence with no end', 'a\x1b];#;#', 'a];#;#'],
   ['a line written over', 'rm -rf ~\rls', 'rm -rf ~ls'],
   ['reversed text', 'a\u202ebc\u202c', 'abc'],
   ['other scripts and emoji', '修复 שלום 👩‍💻\n\tok', '修复 שלום 👩‍💻\n\tok'],

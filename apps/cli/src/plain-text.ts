@@ -1,4 +1,9 @@
-import { stripVTControlCharacters } from 'node:util';
+/**
+ * Colours, cursor moves, titles and links. Node's `stripVTControlCharacters` takes quadratic time
+ * on some text, which an agent could use to freeze the terminal.
+ */
+// eslint-disable-next-line no-control-regex -- they are what it looks for
+const SEQUENCES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])/g;
 
 /** What moves the cursor, starts an escape sequence or reorders the text around it. */
 const CONTROLS = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
@@ -8,7 +13,7 @@ const UNSEEN = /(?![\n\t ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/g
 
 /** Text from an agent, a file or a person, without anything that a terminal would act on. */
 export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(CONTROLS, '');
+  return text.replace(SEQUENCES, '').replace(CONTROLS, '');
 }
 
 /** The same on one line, for a title or a table's cell. */

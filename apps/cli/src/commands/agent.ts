@@ -68,7 +68,7 @@ async function add(
 }
 
 /** The agent starts in each session's folder, so a path that is relative to this one can't stay so. */
-export function anchored(word: string, index: number): string {
+function anchored(word: string, index: number): string {
   const isPath =
     index === 0 ? word.includes('/') : /^\.\.?\/|\.[a-z]+$/i.test(word) && existsSync(word);
   return isPath ? resolve(word) : word;

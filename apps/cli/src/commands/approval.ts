@@ -93,7 +93,7 @@ async function answer(id: string, answers: string[], options: JsonOption): Promi
   await deliver(client, approval, { decision: 'allow', values }, options);
 }
 
-export function valuesFrom(fields: QuestionField[], answers: string[]): AnswerValues {
+function valuesFrom(fields: QuestionField[], answers: string[]): AnswerValues {
   const values: AnswerValues = {};
   for (const text of answers) {
     const named = fields.find(({ name }) => text.startsWith(`${name}=`));

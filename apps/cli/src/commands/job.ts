@@ -19,7 +19,7 @@ import { LIMIT_OPTION } from '../options';
 import { JSON_OPTION, print, progress, report, write, type JsonOption } from '../output';
 import { oneLine, toJson, verbatim } from '../plain-text';
 import { reportList } from '../table';
-import { agentLabel, ago, costText, diffstatText } from '../wording';
+import { agentLabel, ago, costText, diffstatText, WAITING_FOR } from '../wording';
 
 const STATUSES = [
   'queued',
@@ -102,6 +102,7 @@ function watch(connection: Connection, job: Job, options: JsonOption): Promise<v
 }
 
 async function wait(connection: Connection, job: Job, options: JsonOption): Promise<void> {
+  if (job.waitingFor) progress(`The job waits for ${WAITING_FOR[job.waitingFor]}.`);
   reportEnd(await onceEnded(connection, job), options);
 }
 

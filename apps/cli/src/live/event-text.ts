@@ -8,7 +8,7 @@ import {
   type Workspace,
 } from '@covey/contracts';
 import { paint, type Style } from '../output';
-import { oneLine, plain } from '../plain-text';
+import { oneLine, plain, verbatim } from '../plain-text';
 import { count, durationText, localTime, WAITING_FOR } from '../wording';
 
 const TOOL_OUTPUT_LINES = 4;
@@ -134,7 +134,7 @@ export function decisionLine(allowed: boolean, by: string, title: string): strin
 }
 
 export function toolHeadline({ command, title }: EventOf<'tool'>): string {
-  return `${paint('cyan', '●')} ${clip(oneLine(command === undefined ? title : `$ ${command}`))}`;
+  return `${paint('cyan', '●')} ${clip(oneLine(command === undefined ? title : `$ ${verbatim(command)}`))}`;
 }
 
 /** What a tool that has ended leaves under its headline. */

@@ -58,6 +58,12 @@ describe('messages', () => {
     );
   });
 
+  test('go on streaming when a queued turn is cancelled', () => {
+    const ended = { type: 'turn.ended', turnId: 'queued', outcome: 'cancelled', result: '' };
+    const steps = [started, delta(0, 'one'), ended, delta(3, ' two')];
+    expect(render(steps)).toBe('one two\nThe turn was cancelled.\n');
+  });
+
   test('that were cut off do not hold up the end of the turn', () => {
     const error = { code: 'interrupted', message: 'It was interrupted.' };
     const ended = { type: 'turn.ended', turnId: 't', outcome: 'failed', result: '', error };

@@ -30,7 +30,7 @@ export class Transcript {
   private readonly approvals = new Map<string, { request?: ApprovalRequest; by?: string }>();
   private readonly waiting: (() => void)[] = [];
   private writing?: Draft;
-  private inTurn = false;
+  private runningTurn?: string;
   private plan: EventOf<'plan'>['entries'] = [];
   /** The tool whose headline is the last thing written. */
   private lastTool?: string;
@@ -49,22 +49,22 @@ export class Transcript {
     if (offset > draft.length) return;
     this.drafts.set(messageId, draft);
     extend(draft, text.slice(draft.length - offset));
-    if (this.inTurn) this.writing ??= draft;
+    if (this.runningTurn) this.writing ??= draft;
     if (this.writing === draft) this.writeDraft(draft);
   }
 
   /** Call this after a batch of events: it starts on a message whose deltas had to wait for them. */
   caughtUp(): void {
-    if (this.writing || !this.inTurn) return;
+    if (this.writing || !this.runningTurn) return;
     this.writing = this.drafts.values().find(({ unwritten }) => unwritten.trim() !== '');
     if (this.writing) this.writeDraft(this.writing);
   }
 
   event(event: EventBody): void {
     if (event.type === 'message' || event.type === 'thought') return this.message(event);
-    if (event.type === 'turn.started') this.inTurn = true;
-    if (event.type === 'turn.ended') {
-      this.inTurn = false;
+    if (event.type === 'turn.started') this.runningTurn = event.turnId;
+    if (event.type === 'turn.ended' && event.turnId === this.runningTurn) {
+      this.runningTurn = undefined;
       // A message that was cut off never gets its event.
       this.flush();
     }
