@@ -48,7 +48,7 @@ export async function preparePostgres(options: ServerOptions): Promise<EmbeddedS
   const { dir, port = await freePort(), ...service } = options;
   if (isRoot && process.platform === 'darwin') {
     throw new CoveyError(
-      'unavailable',
+      'forbidden',
       'Postgres does not run as root on macOS. Run Covey without sudo, or set DATABASE_URL.',
     );
   }
@@ -113,6 +113,6 @@ async function run([program, ...args]: [string, ...string[]], input?: string): P
     await running;
   } catch (cause) {
     const { stderr, message } = cause as Error & { stderr?: string };
-    throw new CoveyError('unavailable', `The database could not be created.\n${stderr || message}`);
+    throw new CoveyError('internal', `The database could not be created.\n${stderr || message}`);
   }
 }

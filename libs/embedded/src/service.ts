@@ -94,7 +94,7 @@ export class Service {
 
   private failure(reason: string): CoveyError {
     const message = `${this.spec.name} did not start: ${reason}.\n${this.tail}`;
-    return new CoveyError('unavailable', message.trimEnd());
+    return new CoveyError('internal', message.trimEnd());
   }
 }
 
