@@ -9,6 +9,7 @@ import { type Dismissal, onLines, type ToKeeper } from './channel/messages';
 import { Outbox } from './outbox/outbox';
 import { type Mark, markThisProcess } from './processes/membership';
 import { SessionProcesses } from './processes/session-processes';
+import { rehearse } from './rehearsal';
 import type { KeeperContext } from './session/context';
 import { Session } from './session/session';
 import { TimelineWriter } from './session/timeline-writer';
@@ -37,6 +38,7 @@ export interface KeeperOptions {
  */
 export async function runKeeper(options: KeeperOptions): Promise<void> {
   const mark = markThisProcess();
+  rehearse(options.home, options.tools);
   const sessionId = await new Promise<string | undefined>((resolve) => {
     onLines(process.stdin, (line) => resolve(line.toString()));
     process.stdin.on('close', () => resolve(undefined));

@@ -1,0 +1,20 @@
+import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import { PassThrough, Writable } from 'node:stream';
+import { listAgents } from '@covey/host/agents';
+import { AllowedFolders } from '@covey/host/machine';
+import { encodeRecord, eventRecord } from './outbox/record';
+
+/**
+ * Node loads its web streams, and zod compiles a schema, at first use. A spare pays for those while
+ * nobody waits. Nothing here has an effect, and a failure is met again where it counts.
+ */
+export function rehearse(home: string, tools: string): void {
+  encodeRecord({ kind: 'ack', seq: 1 });
+  encodeRecord({ kind: 'token', hash: createHash('sha256').update(randomBytes(1)).digest('hex') });
+  encodeRecord(eventRecord({ type: 'turn.started', turnId: randomUUID() }));
+  void Promise.allSettled([
+    AllowedFolders.load(home),
+    listAgents({ home, tools, env: process.env }),
+    ReadableStream.from(['']).pipeTo(Writable.toWeb(new PassThrough().resume())),
+  ]);
+}
