@@ -12,6 +12,7 @@ export const CHECKOUT = resolve(import.meta.dirname, '../../../..');
 const PROGRAMS = [
   ...['node', 'npm', 'npx', 'git', 'micromamba', 'mamba', 'conda'],
   ...['sh', 'bash', 'chmod', 'cp', 'find', 'mkfifo', 'prlimit', 'sleep'],
+  ...['basename', 'dirname', 'sed', 'uname'],
 ];
 /** What a registry or a proxy needs. */
 const NETWORK = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|\w+_CA_BUNDLE|(HTTPS?|NO)_PROXY)$/i;
