@@ -35,6 +35,7 @@ export function ApprovalView({ item }: { item: ApprovalItem }): ReactNode {
     return (
       <>
         <Disclosure
+          bare={request.kind === 'permission'}
           open={item.values !== undefined}
           summary={
             <>
@@ -62,7 +63,11 @@ export function ApprovalView({ item }: { item: ApprovalItem }): ReactNode {
     <section className={styles.card} aria-label={t(request.kind)}>
       <header>
         <Icon />
-        <h2>{title}</h2>
+        <h2>
+          {request.kind === 'permission' && request.title === request.command
+            ? t('runCommand')
+            : title}
+        </h2>
         <span>{t(request.kind)}</span>
       </header>
       {request.kind === 'permission' && <Subject request={request} />}
@@ -121,7 +126,10 @@ function Options(props: { request: PermissionRequest; onAnswer(answer: Answer): 
             <Button
               key={id ?? decision}
               variant={decision === 'deny' ? 'danger' : index === 0 ? 'primary' : 'plain'}
-              onClick={() => props.onAnswer({ decision, optionId: id, remember })}
+              // The second half of a double click could land on the next request.
+              onClick={({ detail }) =>
+                detail < 2 && props.onAnswer({ decision, optionId: id, remember })
+              }
             >
               {label}
             </Button>

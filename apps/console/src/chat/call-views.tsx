@@ -66,7 +66,7 @@ function Outcome({ status }: { status: ToolItem['status'] }): ReactNode {
   );
 }
 
-export function ToolView({ tool }: { tool: ToolItem }): ReactNode {
+export function ToolView({ tool, awaited }: { tool: ToolItem; awaited: boolean }): ReactNode {
   const t = useTranslations('chat');
   const shorten = useShortPaths();
   const { diffs, command, input, output, paths } = tool;
@@ -74,13 +74,12 @@ export function ToolView({ tool }: { tool: ToolItem }): ReactNode {
   const total = (side: 'added' | 'removed'): number =>
     diffs.reduce((sum, diff) => sum + diff[side], 0);
   const title = shorten(tool.title);
+  const isSmallEdit = diffs.length > 0 && total('added') + total('removed') <= SMALL_EDIT;
+  // Its approval shows a command or a diff. Of any other call, the input must be read here.
+  if (awaited && (command || diffs.length > 0)) return null;
   return (
     <Disclosure
-      open={
-        diffs.length > 0 &&
-        tool.status === 'completed' &&
-        total('added') + total('removed') <= SMALL_EDIT
-      }
+      open={awaited || (isSmallEdit && tool.status === 'completed')}
       summary={
         <>
           <Icon />
@@ -108,14 +107,14 @@ export function ToolView({ tool }: { tool: ToolItem }): ReactNode {
   );
 }
 
-export function CommandView({ item }: { item: CommandItem }): ReactNode {
+export function CommandView({ item, closed }: { item: CommandItem; closed?: boolean }): ReactNode {
   const t = useTranslations('chat');
   const { result } = item;
   const ending = result?.exitCode === 0 ? 'completed' : 'failed';
   const status = item.status === 'finished' ? ending : item.status;
   return (
     <Disclosure
-      open={status === 'failed'}
+      open={status === 'failed' && !closed}
       summary={
         <>
           {item.purpose === 'check' ? <ListChecks /> : <Wrench />}

@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import { api } from '../api/client';
 import { queryClient } from '../api/query-client';
 import { PERMISSION_MODES } from '../placement/use-placement';
-import { PromptBox } from '../prompt/prompt-box';
+import { isTouch, PromptBox } from '../prompt/prompt-box';
 import { usePrompt } from '../prompt/use-prompt';
 import { Button } from '../ui/button';
 import { Form } from '../ui/form';
@@ -41,6 +41,8 @@ export function Composer({ session, label, placeholder, deliver, turnId }: Props
         prompt={prompt}
         takesImages={settings?.images}
         enterSends
+        // On a touch screen the keyboard would cover the chat.
+        autoFocus={!session.jobId && !isTouch()}
         rows={1}
         aria-label={label}
         placeholder={placeholder}

@@ -25,7 +25,13 @@ import { WorkspaceNote } from './workspace-note';
 const NOTICE_TONES = { info: 'neutral', warning: 'warning', error: 'danger' } as const;
 const PLAN_ICONS = { pending: Circle, in_progress: CircleDot, completed: CircleCheck };
 
-export const ItemView = memo(function ItemView({ item }: { item: Item }): ReactNode {
+interface Props {
+  item: Item;
+  /** It is a tool call whose approval is open. */
+  awaited: boolean;
+}
+
+export const ItemView = memo(function ItemView({ item, awaited }: Props): ReactNode {
   const t = useTranslations('chat');
   const shorten = useShortPaths();
   switch (item.type) {
@@ -51,7 +57,7 @@ export const ItemView = memo(function ItemView({ item }: { item: Item }): ReactN
         </Disclosure>
       );
     case 'tool':
-      return <ToolView tool={item} />;
+      return <ToolView tool={item} awaited={awaited} />;
     case 'command':
       return <CommandView item={item} />;
     case 'approval':

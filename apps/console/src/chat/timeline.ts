@@ -1,5 +1,5 @@
 import type { Delta, Failure, JobStatus, TimelineEvent } from '@covey/contracts';
-import type { Item, ItemBody, Mark, PromptItem } from './timeline-items';
+import type { ApprovalItem, Item, ItemBody, Mark, PromptItem } from './timeline-items';
 
 /** A message that is still being written. */
 interface Draft {
@@ -83,7 +83,7 @@ export function growingItems({ drafts, turn }: Timeline): Item[] {
     .map(({ key, type, text }) => ({ key, type, text, growing: true }));
 }
 
-export function openApprovals(timeline: Timeline): Item[] {
+export function openApprovals(timeline: Timeline): (Item & ApprovalItem)[] {
   return [...timeline.unfinished].flatMap((key) => find(timeline, key, 'approval') ?? []);
 }
 

@@ -8,6 +8,7 @@ import { Spinner } from '../ui/status';
 import styles from './chat.module.css';
 import { ItemView } from './item-view';
 import { growingItems, openApprovals, type Timeline } from './timeline';
+import type { Item } from './timeline-items';
 import { useFollow } from './use-follow';
 
 /** Only the newest items are in the page until the reader asks for more. */
@@ -38,6 +39,13 @@ export function Transcript({ timeline }: { timeline: Timeline }): ReactNode {
   }
 
   const needed = approvals.length > 0;
+  const isAwaited = (item: Item): boolean =>
+    item.type === 'tool' &&
+    item.status === 'running' &&
+    approvals.some(
+      ({ request }) => request.kind === 'permission' && request.toolCallId === item.toolCallId,
+    );
+
   return (
     <div className={styles.transcript}>
       <div
@@ -57,7 +65,7 @@ export function Transcript({ timeline }: { timeline: Timeline }): ReactNode {
             <Empty icon={MessagesSquare} title={t('empty')} text={t('emptyText')} />
           )}
           {[...items.slice(first), ...growingItems(timeline)].map((item) => (
-            <ItemView key={item.key} item={item} />
+            <ItemView key={item.key} item={item} awaited={isAwaited(item)} />
           ))}
           {turn && (
             <p className={styles.activity} role="status">

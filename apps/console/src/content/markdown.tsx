@@ -5,7 +5,7 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { CodeBlock } from './code';
 import styles from './markdown.module.css';
-import { splitBlocks } from './split-blocks';
+import { isTooDense, splitBlocks } from './markdown-blocks';
 
 /** A relative address would point into Covey itself, as the person who clicks it. */
 function onlyExternal(url: string): string | undefined {
@@ -44,9 +44,11 @@ const COMPONENTS: Components = {
 };
 
 const Parsed = memo(function Parsed({ text }: { text: string }): ReactNode {
+  const plain = <p className={styles.plain}>{text}</p>;
+  if (isTooDense(text)) return plain;
   return (
-    // Nesting that is deep enough overflows the parser's stack.
-    <ErrorBoundary fallback={<p>{text}</p>}>
+    // One message that the parser throws on must not take the chat with it.
+    <ErrorBoundary fallback={plain}>
       <ReactMarkdown
         remarkPlugins={[remarkGfm]}
         components={COMPONENTS}

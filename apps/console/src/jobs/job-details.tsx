@@ -34,6 +34,7 @@ export function JobDetails({ job, usage }: { job: Job; usage: Usage }): ReactNod
       <Detail name={t('checks')}>
         {job.checks.map((result, index) => (
           <CommandView
+            closed
             key={index}
             item={{ type: 'command', purpose: 'check', status: 'finished', ...result, result }}
           />

@@ -2,7 +2,7 @@
 
 import { hasEnded, type Job } from '@covey/contracts';
 import { useTranslations } from 'next-intl';
-import { useSearchParams } from 'next/navigation';
+import { redirect, useSearchParams } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { api } from '../api/client';
 import { useJob, useSession } from '../api/queries';
@@ -23,7 +23,7 @@ import styles from './job.module.css';
 const VIEWS = ['chat', 'changes', 'details'] as const;
 
 export function JobPage(): ReactNode {
-  const query = useJob(useSearchParams().get('id') ?? '');
+  const query = useJob(useSearchParams().get('id') || redirect('/jobs'));
   return <Loaded query={query}>{(job) => <JobView key={job.id} job={job} />}</Loaded>;
 }
 

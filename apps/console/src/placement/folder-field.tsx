@@ -45,7 +45,7 @@ export function FolderField({ host, dir, recent, onChange }: Props): ReactNode {
           onChange={({ target }) => onChange(target.value)}
         />
       </Field>
-      {browsing && <Browser hostId={host.id} onChange={onChange} />}
+      {browsing && <Browser host={host} onChange={onChange} />}
       {!browsing && others.length > 0 && (
         <div className={styles.recent} role="group" aria-label={t('recentFolders')}>
           {others.map((path) => (
@@ -61,13 +61,14 @@ export function FolderField({ host, dir, recent, onChange }: Props): ReactNode {
 }
 
 /** Opening a folder also chooses it. */
-function Browser({ hostId, onChange }: { hostId: string; onChange(dir: string): void }): ReactNode {
+function Browser({ host, onChange }: Pick<Props, 'host' | 'onChange'>): ReactNode {
   const t = useTranslations('placement');
   const browser = useRef<HTMLDivElement>(null);
-  const [path, setPath] = useState<string>();
+  const allowed = host.info?.folders ?? [];
+  const [path, setPath] = useState(allowed.length === 1 ? allowed[0] : undefined);
   const listing = useQuery({
-    queryKey: ['folders', hostId, path],
-    queryFn: () => api.listFolders({ id: hostId, path }),
+    queryKey: ['folders', host.id, path],
+    queryFn: () => api.listFolders({ id: host.id, path }),
   });
 
   function open(next: string | undefined): void {

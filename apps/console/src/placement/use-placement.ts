@@ -1,6 +1,6 @@
 import type { Host, HostAgent, PermissionMode, Profile, SessionRequest } from '@covey/contracts';
 import { useState } from 'react';
-import { useHosts, useProfiles, useSessions } from '../api/queries';
+import { useHosts, useMe, useProfiles, useSessions } from '../api/queries';
 import { useDraft } from '../prompt/drafts';
 
 export const PERMISSION_MODES: PermissionMode[] = ['ask', 'edits', 'auto'];
@@ -33,6 +33,7 @@ export interface PlacementForm extends Required<Omit<Picks, 'hostId'>>, Override
 /** Where, and with what, a new session or job works. It starts from what was picked last. */
 export function usePlacement(): PlacementForm {
   const hosts = useHosts().data ?? [];
+  const demo = useMe().data?.demo;
   const profiles = useProfiles().data ?? [];
   const sessions = useSessions('include').data ?? [];
   const [picks, setPicks] = useDraft<Picks>('placement', {});
@@ -49,8 +50,7 @@ export function usePlacement(): PlacementForm {
   ].slice(0, 5);
   const folders = host?.info?.folders ?? [];
   // The demo's one folder is its sample repo. Elsewhere an allowed folder is often a whole home.
-  const onlyScripted = agents.every(({ scripted }) => scripted);
-  const dir = picks.dir ?? recentDirs[0] ?? (onlyScripted ? folders[0] : undefined) ?? '';
+  const dir = picks.dir ?? recentDirs[0] ?? (demo ? folders[0] : undefined) ?? '';
 
   return {
     ...overrides,

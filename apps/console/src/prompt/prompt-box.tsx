@@ -15,6 +15,10 @@ interface Props extends ComponentProps<'textarea'> {
   enterSends?: boolean;
 }
 
+export function isTouch(): boolean {
+  return matchMedia('(pointer: coarse)').matches;
+}
+
 /** Text with images. Its children go in the bar below the text. */
 export function PromptBox(props: Props): ReactNode {
   const { prompt, takesImages = true, enterSends, children, ...textarea } = props;
@@ -25,7 +29,7 @@ export function PromptBox(props: Props): ReactNode {
     // Safari reports the Enter that ends an input method's composition only by this key code.
     if (event.key !== 'Enter' || event.nativeEvent.isComposing || event.keyCode === 229) return;
     // A touch keyboard has no Shift+Enter, so there Enter makes a new line.
-    const plain = enterSends && !event.shiftKey && !matchMedia('(pointer: coarse)').matches;
+    const plain = enterSends && !event.shiftKey && !isTouch();
     if (!plain && !event.metaKey && !event.ctrlKey) return;
     event.preventDefault();
     event.currentTarget.form?.requestSubmit();

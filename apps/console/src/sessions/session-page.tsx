@@ -19,7 +19,7 @@ import { Callout, ErrorNote } from '../ui/status';
 import { SessionBadge } from './session-badge';
 
 export function SessionPage(): ReactNode {
-  const query = useSession(useSearchParams().get('id') ?? '');
+  const query = useSession(useSearchParams().get('id') || redirect('/sessions'));
   if (query.data?.jobId) redirect(`/job?id=${query.data.jobId}`);
   return (
     <Loaded query={query}>{(session) => <SessionView key={session.id} session={session} />}</Loaded>

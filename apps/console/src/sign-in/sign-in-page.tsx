@@ -2,8 +2,10 @@
 
 import { useMutation } from '@tanstack/react-query';
 import { useTranslations } from 'next-intl';
+import Link from 'next/link';
 import { useEffect, useState, type ReactNode } from 'react';
 import { api, hasCode } from '../api/client';
+import { useMe } from '../api/queries';
 import { Brand } from '../shell/brand';
 import { Button } from '../ui/button';
 import { Copyable } from '../ui/copy';
@@ -11,6 +13,19 @@ import { Field, Form } from '../ui/form';
 import { PageTitle } from '../ui/layout';
 import { Callout, ErrorNote } from '../ui/status';
 import styles from './sign-in.module.css';
+
+/** People open the link in their terminal a second time. */
+function StillSignedIn(): ReactNode {
+  const t = useTranslations('signIn');
+  const name = useMe().data?.user.name;
+  return (
+    name && (
+      <p>
+        <Link href="/jobs">{t('stillSignedIn', { name })}</Link>
+      </p>
+    )
+  );
+}
 
 export function SignInPage(): ReactNode {
   const t = useTranslations('signIn');
@@ -44,6 +59,7 @@ export function SignInPage(): ReactNode {
           {hasCode(error, 'link_expired') ? (
             <Callout tone="warning" role="alert">
               {t('expired')}
+              <StillSignedIn />
             </Callout>
           ) : (
             <ErrorNote error={error} />

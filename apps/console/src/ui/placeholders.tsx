@@ -1,8 +1,10 @@
 import { CircleAlert, type LucideIcon } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { hasCode } from '../api/client';
 import { Button } from './button';
 import styles from './placeholders.module.css';
+import { withCode } from './rich-text';
 import { Spinner } from './status';
 
 interface EmptyProps {
@@ -46,8 +48,10 @@ export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode 
   if (query.data !== undefined) return children(query.data);
   if (!query.error) return <Loading />;
   return (
-    <Empty icon={CircleAlert} title={t('loadFailed')} text={query.error.message}>
-      <Button onClick={() => query.refetch()}>{t('tryAgain')}</Button>
+    <Empty icon={CircleAlert} title={t('loadFailed')} text={withCode(query.error.message)}>
+      {!hasCode(query.error, 'not_found') && (
+        <Button onClick={() => query.refetch()}>{t('tryAgain')}</Button>
+      )}
     </Empty>
   );
 }

@@ -1,16 +1,14 @@
-import { useFormatter, useNow } from 'next-intl';
+import { useFormatter, useNow, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 
 export function Ago({ at }: { at: string }): ReactNode {
   const format = useFormatter();
+  const t = useTranslations('ui');
   const date = new Date(at);
   const now = useNow({ updateInterval: 30_000 });
   return (
     <time dateTime={at} title={format.dateTime(date, 'full')}>
-      {/* `now` lags by up to its interval, and the past must not read as the future. */}
-      {now.getTime() - date.getTime() < 60_000
-        ? format.relativeTime(date, date)
-        : format.relativeTime(date, now)}
+      {now.getTime() - date.getTime() < 60_000 ? t('justNow') : format.relativeTime(date, now)}
     </time>
   );
 }

@@ -54,7 +54,6 @@ it('starts a session, and goes through an approval, a question and queued prompt
       ),
     );
   await press(page, 'Browse');
-  await press(page, machine.home);
   await press(page, /购物 cart/);
   await page.getByLabel('Permissions').selectOption('ask');
   await press(page, 'Start session');
@@ -155,6 +154,16 @@ it('catches up after the API is killed, and keeps what was typed', async () => {
     'After',
   ]);
   expect(await page.getByText(/Connection lost/).count()).toBe(0);
+
+  const sentOnWaking = await page.evaluate(() => {
+    const sent = [];
+    WebSocket.prototype.send = (message) => sent.push(JSON.parse(message).type);
+    document.dispatchEvent(new Event('visibilitychange'));
+    window.dispatchEvent(new Event('online'));
+    return sent;
+  });
+  expect(sentOnWaking).toEqual(['ping', 'ping']);
+
   await page.reload();
   expect(await box.inputValue()).toBe('Typed in the dark');
 });
@@ -191,6 +200,8 @@ it('keeps an agent’s HTML, images and links harmless', async () => {
   ].join('\n\n');
   const { page, chat } = await openSession([
     { say: markdown },
+    { say: '[a](*b ', repeat: 10_000 },
+    { say: '>', repeat: 10_000 },
     { write: '<b>name<b>.html', content: html },
     { say: 'End.' },
   ]);

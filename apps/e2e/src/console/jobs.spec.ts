@@ -158,3 +158,17 @@ it('has no sideways overflow at phone width, whatever an agent writes', async ()
   await page.goto('/sign-in');
   await expectToFit('covey link');
 });
+
+it('pages through a long column', async () => {
+  const { admin, machine } = covey.stack;
+  const { dir } = machine.repo();
+  const dependsOn = [(await submit(dir, 'Hold up', [{ waitFor: 'never' }])).id];
+  for (let n = 1; n <= 26; n++) {
+    await admin.client.submitJob({ agent: 'scripted', dir, prompt: `Task ${n}`, dependsOn });
+  }
+  const queued = (await covey.open('/jobs')).getByRole('region', { name: 'Queued' });
+  await sees(queued, '25+');
+  await press(queued, 'Show more');
+  await sees(queued, 'Task 1');
+  expect(await queued.getByRole('link').count()).toBe(26);
+});

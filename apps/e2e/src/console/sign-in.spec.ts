@@ -1,17 +1,22 @@
 import { ConsoleFixture, press, sees } from './console-fixture';
 
-const covey = new ConsoleFixture();
+const covey = new ConsoleFixture({ serverEnv: { COVEY_DEMO: '1' } });
 
 it('signs in by a link, once, and leaves the token out of the address', async () => {
   const { url } = await covey.stack.admin.client.createSignInLink();
   const page = await covey.open(url, { user: null });
   await sees(page, 'No jobs yet');
+  await sees(page, /^This is the demo/);
   expect(page.url()).toBe(`${covey.stack.url}/jobs`);
 
   const second = await covey.open(url, { user: null });
   await sees(second, /expired or has already been used/);
   await sees(second, 'covey link');
   expect(second.url()).toBe(`${covey.stack.url}/sign-in`);
+
+  await page.goto(url);
+  await page.getByRole('link', { name: /still signed in/ }).click();
+  await sees(page, 'No jobs yet');
 });
 
 it('sends a stranger to sign in, takes a pasted link, and forgets drafts at sign-out', async () => {

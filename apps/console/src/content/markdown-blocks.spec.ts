@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { splitBlocks } from './split-blocks';
+import { isTooDense, splitBlocks } from './markdown-blocks';
 
 it.each([
   ['paragraphs', ['One\n\n', 'Two']],
@@ -24,4 +24,20 @@ it('loses nothing, and changes only the last block as text is added', () => {
     }),
     { seed: 7 },
   );
+});
+
+it.each([
+  ['nested quotes', '>'.repeat(100), true],
+  ['nested lists', '-  1. '.repeat(50), true],
+  ['links that never close', '[a]('.repeat(20_000), true],
+  ['the same in a fence', `Look:\n\`\`\`\n${'[a]('.repeat(20_000)}\n\`\`\``, false],
+  [
+    'a long report',
+    'Some **bold** text, and a [link](https://example.com).\n\n'.repeat(4000),
+    false,
+  ],
+  ['a long list', '- `src/my_file.ts`: **changed**\n'.repeat(500), false],
+  ['a rule', '-'.repeat(200), false],
+])('judges the density of %s', (_name, text, dense) => {
+  expect(isTooDense(text)).toBe(dense);
 });
