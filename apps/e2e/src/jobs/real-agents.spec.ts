@@ -59,22 +59,23 @@ async function coveyRun(agent, repo, prompt) {
   );
   const cli = spawn(node, args, { env: stack.machine.env, stdio: ['ignore', 'pipe', 'pipe'] });
   const approved = [];
-  const stream = stack.admin.stream({
-    async onChange() {
-      for (const { id, request } of (await stack.admin.client.listApprovals()).items) {
-        await stack.admin.client.answerApproval({ id, decision: 'allow' }).then(
-          () => approved.push(request),
-          () => {},
-        );
-      }
-    },
-  });
+  const approveAll = async () => {
+    for (const { id, status, request } of (await stack.admin.client.listApprovals()).items) {
+      if (status !== 'pending') continue;
+      await stack.admin.client.answerApproval({ id, decision: 'allow' });
+      approved.push(request);
+    }
+  };
+  let approving = Promise.resolve();
+  const look = () => (approving = approving.then(approveAll));
+  const stream = stack.admin.stream({ onConnection: look, onChange: look });
   const [stdout, progress, [code]] = await Promise.all([
     text(cli.stdout),
     text(cli.stderr),
     once(cli, 'exit'),
   ]);
   stream.close();
+  await approving;
   return { code, progress, approved, job: JSON.parse(stdout) };
 }
 
