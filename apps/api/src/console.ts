@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
@@ -14,6 +15,10 @@ export async function serveConsole(http: FastifyInstance): Promise<void> {
     // These names hold a hash of their contents.
     if (path.startsWith('_next/static/'))
       return reply.sendFile(path, { immutable: true, maxAge: '1y' });
-    return reply.sendFile(path.includes('.') ? path : `${path}.html`);
+    if (path.includes('.')) return reply.sendFile(path);
+    const page = `${path}.html`;
+    return existsSync(join(ROOT, page))
+      ? reply.sendFile(page)
+      : reply.status(404).sendFile('404.html');
   });
 }

@@ -84,6 +84,8 @@ export const ServerFrame = z.discriminatedUnion('type', [
   z.object({ type: z.literal('committed'), sessionId: Id, producer: Id, through: z.int() }),
   /** The session is not this host's. The host stops it, and sends nothing more for it. */
   z.object({ type: z.literal('disowned'), sessionId: Id }),
+  /** A viewer has joined. Answered by a `delta` with all of the message being written, if any. */
+  z.object({ type: z.literal('draft.wanted'), sessionId: Id }),
   /** The finished turns of the conversation, as text. */
   z.object({ type: z.literal('recap'), sessionId: Id, text: z.string() }),
   z.object({

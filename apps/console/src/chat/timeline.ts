@@ -60,12 +60,14 @@ export function applyDelta(timeline: Timeline, delta: Delta): Timeline {
   const key = `${delta.kind}:${delta.messageId}`;
   if (timeline.places.has(key)) return timeline;
   const known = timeline.drafts.find((draft) => draft.key === key);
-  const end = known?.end ?? 0;
+  // A piece from the very start fills whatever was missed.
+  const isWhole = delta.offset === 0 && delta.text.length >= (known?.end ?? 0);
+  const { text = '', end = 0 } = (!isWhole && known) || {};
   const added = delta.offset > end ? `…${delta.text}` : delta.text.slice(end - delta.offset);
   const draft: Draft = {
     key,
     type: delta.kind,
-    text: (known?.text ?? '') + added,
+    text: text + added,
     end: Math.max(end, delta.offset + delta.text.length),
     stale: false,
   };

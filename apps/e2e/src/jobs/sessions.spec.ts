@@ -65,6 +65,20 @@ describe('a session', () => {
     });
   });
 
+  it('shows a viewer who joins late the message that is being written', async () => {
+    const session = await start();
+    const textSeenBy = (stream, onLive) =>
+      new Promise((resolve) => {
+        const onDelta = ({ offset, text }) =>
+          offset + text.length === 6 && resolve({ offset, text });
+        stream.watch(session.id, 0, { onEvents() {}, onLive, onDelta });
+      }).finally(() => stream.close());
+
+    const talk = () => send(session, { stream: 3 }, { waitFor: 'never' });
+    expect(await textSeenBy(stack.admin.stream(), talk)).toEqual({ offset: 4, text: '3 ' });
+    expect(await textSeenBy(stack.admin.stream())).toEqual({ offset: 0, text: '1 2 3 ' });
+  });
+
   it('queues prompts while it is busy, and can cancel one of them or all', async () => {
     const session = await start();
     const busy = await send(session, { say: 'Busy.' }, { waitFor: 'never' });

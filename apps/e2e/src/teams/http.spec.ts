@@ -48,12 +48,22 @@ it.each([
   '/api/v1/jobs/%00',
   '/api/v1/jobs/%zz',
   '/..%2f..%2fpackage.json',
-  '/nothing',
+  '/nothing.js',
 ])('answers %s with a problem', async (path) => {
   const response = await fetch(stack.url + path, {
     headers: { authorization: `Bearer ${stack.admin.token}` },
   });
   expect((await response.json()).code).toMatch(/not_found|invalid_request|forbidden/);
+});
+
+it('serves the console’s pages, and its own page for an address that is none', async () => {
+  for (const [path, status] of Object.entries({ '/': 200, '/jobs': 200, '/nothing': 404 })) {
+    const response = await fetch(stack.url + path);
+    expect([response.status, response.headers.get('content-type')]).toEqual([
+      status,
+      expect.stringContaining('text/html'),
+    ]);
+  }
 });
 
 it('refuses another Host, except for probes', async () => {

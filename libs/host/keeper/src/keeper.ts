@@ -78,10 +78,11 @@ class Keeper {
       onDiskError: () => this.session.abandonForDisk(),
     });
     const processes = new SessionProcesses(folder, mark, log);
+    const courier = new Courier(sessionId, outbox);
     const timeline = new TimelineWriter(outbox, (event) => {
+      if ('messageId' in event) courier.endDraft();
       if (TELLING_EVENTS.includes(event.type)) void processes.observe();
     });
-    const courier = new Courier(sessionId, outbox);
     const env = { ...process.env };
     this.context = { sessionId, home, tools, env, log, outbox, processes, timeline, courier };
     this.outboxBytes = outboxBytes;
@@ -133,6 +134,9 @@ class Keeper {
         break;
       case 'recap':
         courier.receiveRecap(message.text);
+        break;
+      case 'draft.wanted':
+        courier.resendDraft();
         break;
       case 'dismiss':
         this.dismiss(message.reason);

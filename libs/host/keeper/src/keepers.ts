@@ -33,7 +33,9 @@ export class Keepers {
     }
   }
 
-  route(frame: ServerFrameOf<'command' | 'committed' | 'recap' | 'disowned'>): void {
+  route(
+    frame: ServerFrameOf<'command' | 'committed' | 'recap' | 'draft.wanted' | 'disowned'>,
+  ): void {
     if (frame.type === 'command') this.connectionTo(frame.command.sessionId).deliver(frame.command);
     else if (frame.type === 'disowned') this.connections.get(frame.sessionId)?.dismiss('disowned');
     else this.connections.get(frame.sessionId)?.send(frame);

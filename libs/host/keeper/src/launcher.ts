@@ -16,6 +16,8 @@ const NODE_FLAGS = [
 
 /** A spare started at once would compete for the processor with the session that took the last. */
 const SPARE_DELAY_MS = 250;
+/** A keeper that has not answered by then is replaced, or its session would wait for ever. */
+const LAUNCH_DEADLINE_MS = 30_000;
 const LOG_BYTES = 8 * 1024 * 1024;
 
 export interface LauncherOptions {
@@ -40,6 +42,7 @@ export class KeeperLauncher {
     const child = this.spare ?? this.spawn();
     this.spare = undefined;
     this.refillAfter(SPARE_DELAY_MS);
+    const deadline = setTimeout(() => child.kill('SIGKILL'), LAUNCH_DEADLINE_MS);
     await new Promise<void>((resolve, reject) => {
       child.stdout?.once('data', () => resolve());
       child.once('error', reject);
@@ -47,7 +50,7 @@ export class KeeperLauncher {
         reject(new Error(`The keeper ended (${signal ?? code}). See ${this.logFile}.`));
       });
       child.stdin?.end(`${sessionId}\n`);
-    });
+    }).finally(() => clearTimeout(deadline));
     child.stdout?.destroy();
   }
 

@@ -25,6 +25,11 @@ export class HostCalls {
     this.bus.publish(toHost(hostId), { type: 'commands' });
   }
 
+  /** Has the message that a session is writing sent again from its start. */
+  askForDraft(hostId: string, sessionId: string): void {
+    this.bus.publish(toHost(hostId), { type: 'draft.wanted', sessionId });
+  }
+
   async call<Method extends HostMethod>(
     host: Pick<Rows.Host, 'id' | 'name'>,
     method: Method,

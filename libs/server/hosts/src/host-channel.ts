@@ -4,6 +4,7 @@ import type { Channel } from '@covey/server/platform';
 /** For whichever API replica holds the host's link. */
 export type HostMessage =
   | { type: 'commands' }
+  | { type: 'draft.wanted'; sessionId: string }
   | { type: 'call'; id: string; method: HostMethod; params: unknown }
   /** Every other link of this host is out of date. Null when the host has been revoked. */
   | { type: 'linked'; linkId: string | null };

@@ -84,6 +84,8 @@ export class Link {
     switch (message.type) {
       case 'commands':
         return this.deliverCommands();
+      case 'draft.wanted':
+        return this.send(message);
       case 'call':
         this.openCalls.add(message.id);
         return this.send(message);

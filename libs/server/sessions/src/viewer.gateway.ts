@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { CLOSE, CoveyError } from '@covey/contracts';
+import { HostCalls } from '@covey/server/hosts';
 import { Authenticator } from '@covey/server/identity';
 import { Bus, CLOSE_TRY_AGAIN, closeWith, Database, Log, Timers } from '@covey/server/platform';
 import { Injectable } from '@nestjs/common';
@@ -22,10 +23,11 @@ export class ViewerGateway {
     private readonly timers: Timers,
     sessions: SessionsService,
     timeline: TimelineService,
+    calls: HostCalls,
     bus: Bus,
     log: Log,
   ) {
-    this.services = { sessions, timeline, bus, log };
+    this.services = { sessions, timeline, calls, bus, log };
   }
 
   start(): void {

@@ -1,4 +1,5 @@
 import { CLOSE, CoveyError, toFailure, ViewerMessage, type StreamMessage } from '@covey/contracts';
+import type { HostCalls } from '@covey/server/hosts';
 import {
   changesOf,
   CLOSE_TRY_AGAIN,
@@ -22,6 +23,7 @@ const PAGE = 1000;
 export interface ViewerServices {
   sessions: SessionsService;
   timeline: TimelineService;
+  calls: HostCalls;
   bus: Bus;
   log: Log;
 }
@@ -73,7 +75,7 @@ export class Viewer {
   }
 
   private async watch(sessionId: string, cursor: number): Promise<void> {
-    const { sessions, timeline, bus } = this.services;
+    const { sessions, timeline, calls, bus } = this.services;
     if (this.watches.size >= MAX_WATCHES) {
       throw new CoveyError('too_large', `One socket watches ${MAX_WATCHES} sessions at most.`);
     }
@@ -87,6 +89,7 @@ export class Viewer {
     // Subscribes before it reads, so that no event falls between the two.
     const unsubscribe = await bus.subscribe(ofSession(sessionId), (message) => watch.hear(message));
     this.watches.set(sessionId, { watch, unsubscribe });
+    calls.askForDraft(hostId, sessionId);
     void watch.catchUp();
   }
 

@@ -9,6 +9,8 @@ export class Courier {
   private online = false;
   private unanswered?: { producer: string; last: number };
   private recap?: PromiseWithResolvers<string> & { asked: boolean };
+  /** The message being written, from its start. */
+  private draft?: Delta;
   private scheduled = false;
 
   constructor(
@@ -26,6 +28,7 @@ export class Courier {
     this.online = online;
     this.unanswered = undefined;
     if (this.recap) this.recap.asked = false;
+    this.resendDraft();
     this.wake();
   }
 
@@ -54,10 +57,18 @@ export class Courier {
   }
 
   sendDelta(delta: Delta): void {
-    if (!this.online || !this.socket) return;
-    // A code unit takes at most six bytes in JSON.
-    if (this.socket.writableLength + delta.text.length * 6 > DELTA_BACKLOG_BYTES) return;
-    this.sendFrame(TAG.delta, { type: 'delta', sessionId: this.sessionId, delta });
+    if (this.draft?.messageId === delta.messageId) this.draft.text += delta.text;
+    else this.draft = { ...delta };
+    this.offer(delta);
+  }
+
+  /** For viewers who have missed its beginning. */
+  resendDraft(): void {
+    if (this.draft) this.offer(this.draft);
+  }
+
+  endDraft(): void {
+    this.draft = undefined;
   }
 
   sendTaken(seq: number): void {
@@ -80,6 +91,13 @@ export class Courier {
     if (!socket) return;
     this.detach(socket);
     await new Promise((resolve) => socket.write(`${TAG.bye}\n`, resolve));
+  }
+
+  private offer(delta: Delta): void {
+    if (!this.online || !this.socket) return;
+    // A code unit takes at most six bytes in JSON.
+    if (this.socket.writableLength + delta.text.length * 6 > DELTA_BACKLOG_BYTES) return;
+    this.sendFrame(TAG.delta, { type: 'delta', sessionId: this.sessionId, delta });
   }
 
   private sendNext(): void {

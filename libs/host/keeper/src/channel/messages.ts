@@ -12,7 +12,7 @@ export type Dismissal = 'shutdown' | 'disowned';
  * directions may only grow.
  */
 export type ToKeeper =
-  | ServerFrameOf<'command' | 'committed' | 'recap'>
+  | ServerFrameOf<'command' | 'committed' | 'recap' | 'draft.wanted'>
   | { type: 'link'; online: boolean }
   | { type: 'dismiss'; reason: Dismissal };
 
