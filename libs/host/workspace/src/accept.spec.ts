@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Repo } from '@covey/testing';
-import { numbered, scene, stateOf } from './scene.spec.fixture';
+import { filesOf, numbered, scene, stateOf } from './scene.spec.fixture';
 
 describe('accept', () => {
   test('fast-forwards, and gives the same answer again, also after discard', async () => {
@@ -87,6 +87,35 @@ describe('accept', () => {
       '',
       'a\n',
     ]);
+  });
+
+  test('leaves on disk a file that the agent only stopped tracking', async () => {
+    const { user, start } = scene({ '.env': 'KEY\n', 'old.env': 'old\n' });
+    const { agent, save, accept } = await start();
+    agent.write({ '.gitignore': '*.env\n', 'old.env': null });
+    agent.git('rm', '--cached', '.env');
+    await save();
+    await accept();
+    expect(filesOf(user)).toEqual({ '.env': 'KEY\n', '.gitignore': '*.env\n' });
+    expect([user.git('ls-files'), user.git('status', '--short')]).toEqual(['.gitignore', '']);
+  });
+
+  test.each(['store', '.git'])('finds a checkout whose git folder is ../%s', async (name) => {
+    const { user, folder, finished } = scene({ a: 'a\n' });
+    user.git('init', '--separate-git-dir', join(folder, name));
+    await (await finished({ a: 'fixed\n' })).accept();
+    expect([user.read('a'), user.git('status', '--short')]).toEqual(['fixed\n', '']);
+  });
+
+  test('does not overwrite an ignored file in a checkout that is a submodule', async () => {
+    const { user, folder, finished } = scene({ a: 'a\n' });
+    const library = Repo.create(join(folder, 'library'), { '.gitignore': 'local\n' });
+    user.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.dir, 'sub');
+    user.write({ 'sub/local': 'mine\n' });
+    const dir = join(user.dir, 'sub');
+    const { accept } = await finished({ '.gitignore': '', local: 'theirs\n' }, { dir });
+    await expect(accept()).rejects.toMatchObject({ code: 'merge_conflict' });
+    expect(user.read('sub/local')).toBe('mine\n');
   });
 
   test('moves a detached HEAD', async () => {

@@ -5,7 +5,7 @@ import { conflictIn, findDestination, planCheckoutUpdate, type Destination } fro
 import { JobFiles, type WorktreeRecord } from './record';
 import { snapshot, survey } from './snapshot';
 import { transplant } from './transplant';
-import { emptyTree, mergeTrees } from './trees';
+import { editTree, emptyTree, mergeTrees } from './trees';
 import { userScope, Worktree } from './worktree';
 
 export interface AcceptOptions {
@@ -57,8 +57,11 @@ async function accept(options: AcceptOptions): Promise<Acceptance> {
     await git.run(['update-ref', '-m', `covey: accept ${jobId}`, ...change]);
   };
 
+  // Git would delete a file that is merely no longer tracked, such as a `.env`.
+  const staying = (record.untracked ?? []).map((key) => ({ key }));
+  const trees = { from: await editTree(git, from, staying), to, committed, separable };
   const update = hasFiles
-    ? await planCheckoutUpdate(git, { from, to, committed, separable, branch: files.branch })
+    ? await planCheckoutUpdate(git, { ...trees, branch: files.branch })
     : undefined;
   await moveRef(commit, tip);
   try {

@@ -118,9 +118,9 @@ async function mayKeep({ git, record }: Worktree, head: string, tree: string): P
 }
 
 /** Moving a branch under another checkout would change what that one's `git status` says. */
-async function refuseIfInUse({ repository, files }: Worktree): Promise<void> {
+async function refuseIfInUse({ repository, record, files }: Worktree): Promise<void> {
   const root = realpathSync(files.root);
-  const other = (await checkoutsOf(repository, files.branch)).find(
+  const other = (await checkoutsOf(repository, files.branch, record.checkout)).find(
     (dir) => realpathSync(dir) !== root,
   );
   if (!other) return;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { ChangedFile, Changes } from '@covey/contracts';
 import type { Outputs } from '@covey/host/machine';
 import type { Git } from './git';
-import { withScratch } from './paths';
+import { entryAt, withScratch } from './paths';
 import { changesBetween, pathOf, type TreeChange } from './trees';
 
 const LISTED_FILES = 1000;
@@ -53,6 +53,24 @@ export async function undoneFiles(
     if (key !== oldKey && remaining.has(key)) remaining.add(oldKey);
   }
   return before.filter(({ key }) => !remaining.has(key)).map(({ key }) => pathOf(key));
+}
+
+/** The keys of the files that are gone from `to` because they are ignored now, and not deleted. */
+export async function untrackedFiles(
+  git: Git,
+  { from, to }: { from: string; to: string },
+): Promise<string[]> {
+  const present = (await changesBetween(git, from, to)).filter(
+    ({ key, after }) => !after && entryAt(join(git.dir, pathOf(key)))?.isFile(),
+  );
+  if (present.length === 0) return [];
+  const input = Buffer.from(present.map(({ key }) => `./${key}\0`).join(''), 'latin1');
+  const { stdout } = await git.attempt(['check-ignore', '--no-index', '-z', '--stdin'], input);
+  return stdout
+    .toString('latin1')
+    .split('\0')
+    .slice(0, -1)
+    .map((path) => path.slice('./'.length));
 }
 
 function describeFile({ key, oldKey, before, after }: TreeChange, counts: string): ChangedFile {

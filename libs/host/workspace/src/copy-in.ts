@@ -4,7 +4,8 @@ import { glob, mkdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { CoveyError } from '@covey/contracts';
-import { isWithin, lineage, removeFolder } from './paths';
+import { isWithin } from '@covey/host/machine';
+import { lineage, removeFolder } from './paths';
 import type { Project } from './project-file';
 import { relocate } from './relocate';
 import type { Survey } from './snapshot';
@@ -20,6 +21,7 @@ export async function chooseCopies(
 ): Promise<string[]> {
   const chosen = new Set(project.setup ? [] : found.dependencies);
   const available = new Set([...found.ignored, ...found.dependencies]);
+  const named = new Set<string>();
   const cwd = join(top, project.folder);
   for (const pattern of project.copy ?? []) {
     const outside = () =>
@@ -28,18 +30,21 @@ export async function chooseCopies(
         `"${pattern}", under "copy" in .covey/project.yaml, leads outside the repository. ` +
           'Name only files inside it, and fetch others with a "setup" command.',
       );
-    if (pattern.startsWith('~/') || !isWithin(resolve(cwd, pattern), top)) throw outside();
+    if (pattern.startsWith('~/') || !isWithin(top, resolve(cwd, pattern))) throw outside();
 
     const exclude = (path: string) =>
       pattern.includes('**') && ['.git', 'node_modules'].includes(basename(dirname(path)));
     for await (const match of glob(pattern, { cwd, exclude })) {
       const source = resolve(cwd, match);
       if (!existsSync(source)) continue;
-      if (!isWithin(realpathSync(source), top)) throw outside();
+      if (!isWithin(top, realpathSync(source))) throw outside();
       const path = relative(top, join(realpathSync(dirname(source)), basename(source)));
       if (lineage(path).some((step) => available.has(step))) chosen.add(path);
-      for (const inner of available) if (!path || isWithin(inner, path)) chosen.add(inner);
+      named.add(path);
     }
+  }
+  for (const path of available) {
+    if (['', ...lineage(path)].some((step) => named.has(step))) chosen.add(path);
   }
   const isOutermost = (path: string) => !lineage(dirname(path)).some((step) => chosen.has(step));
   return [...chosen].filter(isOutermost).sort();

@@ -18,6 +18,11 @@ const MIXED = new Set(['vendor', '.yarn']);
 /** What Composer, Go and Bundler leave in a `vendor` folder. */
 const VENDOR_MARKS = ['autoload.php', 'modules.txt', 'bundle'];
 
+/** What Python and the Finder leave wherever they go. Unless it is tracked, it is nobody's work. */
+export function isLitter(path: string): boolean {
+  return ['__pycache__', '.DS_Store'].includes(basename(path));
+}
+
 export function isVirtualEnv(folder: string): boolean {
   return existsSync(join(folder, 'pyvenv.cfg'));
 }

@@ -46,7 +46,7 @@ export async function findDestination({
   const finishFirst = 'Finish or abort that, then accept again.';
 
   const ref = branch === null ? 'HEAD' : `refs/heads/${branch}`;
-  const [dir] = branch === null ? [top] : await checkoutsOf(repository, branch);
+  const [dir] = branch === null ? [top] : await checkoutsOf(repository, branch, record.checkout);
   const git = dir ? repository.at(dir) : repository;
   const tip = await git.resolve(ref);
 

@@ -8,6 +8,7 @@ import { readProject } from './project-file';
 import { blockPushes } from './push-guard';
 import type { WorktreeRecord } from './record';
 import { snapshot, survey, type Survey } from './snapshot';
+import { readStash } from './stash';
 import { populateSubmodules } from './submodules';
 import { transplant } from './transplant';
 import { changesBetween } from './trees';
@@ -131,6 +132,7 @@ async function begin(worktree: Worktree, userCommit: string, tree: string): Prom
   worktree.update({
     phase: 'ready',
     open: true,
+    stash: readStash(worktree.record),
     start: { commit, tree },
     latest: { commit, tree, tip: base.commit },
     settled: { commit: base.commit, tree },

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { isWithin } from '@covey/host/machine';
 import { Git } from './git';
-import { isWithin } from './paths';
 
 export interface Checkout {
   top: string;
@@ -45,7 +45,7 @@ export async function findCheckout(
   const [top = '', gitDir = '', commonDir = '', prefix = '', commit, tree, name = ''] =
     output.split('\n');
   const ref = first.ok ? name : await git.run(['symbolic-ref', 'HEAD']);
-  const holdsHome = !!env.HOME && existsSync(env.HOME) && isWithin(realpathSync(env.HOME), top);
+  const holdsHome = !!env.HOME && existsSync(env.HOME) && isWithin(top, realpathSync(env.HOME));
 
   if (prefix && !(await git.run(['ls-files', '--', '.']))) {
     if (holdsHome || (await git.succeeds(['check-ignore', '--quiet', '.']))) return undefined;
@@ -91,11 +91,16 @@ function withoutCredentials(url: string): string {
 }
 
 /** The folders in which a branch is checked out. */
-export async function checkoutsOf(git: Git, branch: string): Promise<string[]> {
+export async function checkoutsOf(
+  git: Git,
+  branch: string,
+  { top, gitDir, commonDir }: Checkout,
+): Promise<string[]> {
   const blocks = (await git.run(['worktree', 'list', '--porcelain'])).split('\n\n');
-  return blocks
-    .map((block) => block.split('\n'))
-    .filter((lines) => lines.includes(`branch refs/heads/${branch}`))
-    .map(([first = '']) => first.slice('worktree '.length))
-    .filter((dir) => existsSync(dir));
+  return blocks.flatMap((block, index) => {
+    const [first = '', ...lines] = block.split('\n');
+    // Git guesses the main checkout from its git folder: wrongly if that lies elsewhere.
+    const dir = index === 0 && gitDir === commonDir ? top : first.slice('worktree '.length);
+    return lines.includes(`branch refs/heads/${branch}`) && existsSync(dir) ? dir : [];
+  });
 }

@@ -33,7 +33,12 @@ export function combine(
   wanted: Hunk[],
   others: Hunk[],
 ): { text: string; collided: boolean } {
-  const free = others.filter((other) => !wanted.some((hunk) => collide(hunk, other)));
+  let next = 0;
+  const free = others.filter((other) => {
+    // Both lists are in order, and no two hunks of one list touch.
+    while ((wanted[next]?.end ?? Infinity) < other.start) next++;
+    return !wanted.slice(next, next + 2).some((hunk) => collide(hunk, other));
+  });
   const pieces: string[][] = [];
   let at = 0;
   for (const hunk of [...wanted, ...free].sort((a, b) => a.start - b.start || a.end - b.end)) {

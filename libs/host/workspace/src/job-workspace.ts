@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { CoveyError, type CommandResult } from '@covey/contracts';
 import type { Reporter } from '@covey/host/machine';
 import { adoptUserCommits, undoStuckRebase, writeBranch } from './branch';
-import { describeChanges, undoneFiles } from './changes';
+import { describeChanges, undoneFiles, untrackedFiles } from './changes';
 import { runCommands } from './commands';
+import { removeExpiredJobs } from './expiry';
 import { fill, restoreFiles } from './fill';
 import { findCheckout } from './folder';
 import { unsetMisleading } from './git';
@@ -12,6 +13,7 @@ import { nameFiles } from './paths';
 import { readProject } from './project-file';
 import { pushGuardEnv } from './push-guard';
 import { JobFiles } from './record';
+import { readStash, restoreStash } from './stash';
 import { checkpointSubmodules } from './submodules';
 import { transplant } from './transplant';
 import { newRecord, Worktree } from './worktree';
@@ -95,6 +97,7 @@ export class JobWorkspace {
       const worktree = this.load();
       if (worktree?.record.phase === 'ready' || worktree?.record.open)
         await this.saveWork(worktree);
+      removeExpiredJobs(this.options.home);
     });
   }
 
@@ -133,16 +136,25 @@ export class JobWorkspace {
 
     const { commit, tree } = await worktree.checkpoint(title);
     const span = { from: start.tree, to: tree };
-    const [tip, changes, { entangled }, undone, modules] = await Promise.all([
+    const [tip, changes, { entangled }, undone, modules, untracked, popped] = await Promise.all([
       writeBranch(worktree, { tree, title, warn: this.warn }),
       describeChanges(repository, span, reporter.outputs),
       transplant(repository, { ...span, onto: base.tree }),
       undoneFiles(repository, { base: base.tree, user: user.tree, result: tree }),
       checkpointSubmodules(repository, record.submodules, this.files),
+      untrackedFiles(worktree.git, span),
+      restoreStash(worktree.git, record, tree),
       repository.run(['update-ref', this.files.ref('result'), commit]),
     ]);
     const result = { commit, tree, tip };
-    worktree.update({ result, latest: result, settled: { commit: tip, tree }, open: false });
+    const settled = { commit: tip, tree };
+    worktree.update({ result, untracked, latest: result, settled, open: false, stash: [] });
+    for (const { message } of popped) {
+      this.warn(
+        `The agent took "${message}" from your stash, which all worktrees share. It is back in ` +
+          "the stash, and its changes are also among the job's.",
+      );
+    }
     if (undone.length > 0) {
       this.warn(
         `The agent undid your uncommitted changes to ${nameFiles(undone)}. Accepting the job ` +
@@ -174,7 +186,8 @@ export class JobWorkspace {
     if (worktree.record.phase !== 'ready') await fill(worktree, this.context(signal));
     await undoChecks(worktree);
     await adoptUserCommits(worktree);
-    if (!worktree.record.open) worktree.update({ open: true, acceptance: undefined });
+    if (worktree.record.open) return;
+    worktree.update({ open: true, acceptance: undefined, stash: readStash(worktree.record) });
   }
 
   private prepareInPlace(): void {

@@ -5,11 +5,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
-/** Whether `path` is `folder` or lies under it. Both are normalized, and of the same kind. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
-}
-
 /** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
 export function lineage(path: string): string[] {
   const names = path.split('/').filter(Boolean);

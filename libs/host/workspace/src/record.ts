@@ -10,6 +10,11 @@ export interface Snapshot {
   tree: string;
 }
 
+export interface StashEntry {
+  id: string;
+  message: string;
+}
+
 export interface InPlaceRecord {
   kind: 'in_place';
   project?: Project;
@@ -31,6 +36,10 @@ export interface WorktreeRecord {
   start?: Snapshot;
   /** The files at the last `save`, and the branch as that left it. */
   result?: Snapshot & { tip: string };
+  /** The keys of the files that `result` no longer tracks, but that the agent left on disk. */
+  untracked?: string[];
+  /** The user's stash when the agent was last given the worktree. */
+  stash?: StashEntry[];
   /** The files at the last checkpoint, and where the branch then was. */
   latest?: Snapshot & { tip: string };
   /** The last commit of the branch that may not be rewritten, and the files that go with it. */
@@ -48,6 +57,10 @@ export interface WorktreeRecord {
 
 export type JobRecord = InPlaceRecord | WorktreeRecord;
 
+export function recordsFolder(home: string): string {
+  return join(home, 'workspaces');
+}
+
 /** The names of everything that belongs to one job, and the record that outlives its processes. */
 export class JobFiles {
   readonly branch: string;
@@ -63,8 +76,8 @@ export class JobFiles {
     this.branch = `covey/${jobId}`;
     this.root = join(homePaths(home).worktrees, jobId);
     this.bundle = join(homePaths(home).checkpoints, `${jobId}.bundle`);
-    this.pushGuard = join(home, 'workspaces', `${jobId}.gitconfig`);
-    this.record = join(home, 'workspaces', `${jobId}.json`);
+    this.pushGuard = join(recordsFolder(home), `${jobId}.gitconfig`);
+    this.record = join(recordsFolder(home), `${jobId}.json`);
   }
 
   ref(name: 'start' | 'result' | 'checkpoint'): string {

@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { entryAt, isWithin } from './paths';
+import { isWithin } from '@covey/host/machine';
+import { entryAt } from './paths';
 
 /** Files in which installers record absolute paths: launchers, and Python's editable installs. */
 const RECORDS_PATHS = [
@@ -23,7 +24,7 @@ export async function relocate(path: string, places: { top: string; root: string
     if (entry?.isSymbolicLink()) {
       const link = readlinkSync(copy);
       const target = resolve(top, dirname(found), link);
-      const isInside = isWithin(target, top);
+      const isInside = isWithin(top, target);
       // A relative link inside the repository and an absolute one out of it are right as they are.
       if (isInside !== isAbsolute(link)) continue;
       rmSync(copy);

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { Repo } from '@covey/testing';
 import { filesOf, never, numbered, pathsOf, scene } from './scene.spec.fixture';
@@ -105,6 +105,67 @@ describe('save', () => {
     const { agent, save } = await start();
     Repo.create(join(agent.dir, 'app'), { index: 'index\n' }).write({ more: 'more\n' });
     expect(pathsOf(await save())).toEqual(['app/index', 'app/more']);
+  });
+
+  test('takes those files after the agent has committed the folder, unlike a submodule’s', async () => {
+    const { user, folder, start } = scene({ a: 'a\n' });
+    const { agent, save, branch } = await start();
+    Repo.create(join(agent.dir, 'app'), { index: 'index\n' });
+    const library = Repo.create(join(folder, 'library'), { code: 'code\n' });
+    agent.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.dir, 'lib');
+    agent.commit('Add an app');
+    expect(pathsOf(await save())).toEqual(['.gitmodules', 'app/index', 'lib']);
+    expect(user.git('show', `${branch}:app/index`)).toBe('index');
+  });
+
+  test('takes no cache of Python’s or the Finder’s for work, though none is ignored', async () => {
+    const { user, start } = scene({ 'a.py': 'a\n' });
+    user.write({ '__pycache__/a.pyc': '\0one' });
+    const { agent, save, accept, last } = await start();
+    agent.commit('Fix', { 'a.py': 'fixed\n', '__pycache__/a.pyc': '\0two' });
+    agent.write({ '.DS_Store': '\0' });
+    user.write({ '__pycache__/a.pyc': '\0three' });
+    expect(last('workspace.ready').workspace.uncommittedFiles).toBe(0);
+    expect(pathsOf(await save())).toEqual(['a.py']);
+    await accept();
+    expect(user.git('ls-files')).toBe('a.py');
+  });
+
+  test.each([{ a: 'mine\n' }, { draft: 'mine\n' }])(
+    'puts back the stash entry %j that the agent popped, but not one that the user dropped',
+    async (mine) => {
+      const { user, start } = scene({ a: 'a\n', b: 'b\n' });
+      user.write({ b: 'unwanted\n' });
+      user.git('stash');
+      user.write(mine);
+      user.git('stash', '--include-untracked', '--message', 'Mine');
+      const entry = user.git('rev-parse', 'stash');
+      const { agent, save, last } = await start();
+      agent.write({ b: 'fixed\n' });
+      agent.git('stash', 'pop');
+      user.git('stash', 'drop');
+      await save();
+      expect(user.git('stash', 'list', '--format=%H %gs')).toBe(`${entry} On main: Mine`);
+      expect(last('notice').text).toContain('"On main: Mine" from your stash');
+    },
+  );
+
+  test('deletes the record and bundle of a job that was discarded long ago, and no other', async () => {
+    const { user, home, folder, finished, start } = scene({ a: 'a\n' });
+    const jobs = [await finished({ a: '1\n' }), await finished({ a: '2\n' })];
+    const [old, recent] = jobs;
+    for (const job of jobs) await job.workspace().discard({ deleteBranch: true });
+    const unreviewed = await finished({ a: '3\n' });
+    rmSync(unreviewed.root, { recursive: true });
+    const inPlace = await start({ dir: folder });
+    for (const { id } of [old, unreviewed, inPlace]) {
+      utimesSync(join(home, 'workspaces', `${id}.json`), 1, 1);
+    }
+    await recent.workspace().save();
+    const left = (name) => readdirSync(join(home, name)).sort();
+    expect(left('workspaces')).toEqual([`${recent.id}.json`, `${unreviewed.id}.json`]);
+    expect(left('checkpoints')).toEqual([`${recent.id}.bundle`]);
+    expect(user.git('show', `refs/covey/${old.id}/checkpoint:a`)).toBe('1');
   });
 
   test('follows an agent that switched branch, or broke its .git', async () => {

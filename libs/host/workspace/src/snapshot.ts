@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { copyFile, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { findDependencies } from './dependencies';
+import { findDependencies, isLitter } from './dependencies';
 import { literal, type Git } from './git';
-import { isWithin, lineage, withScratch } from './paths';
+import { lineage, withScratch } from './paths';
 
 /** How a folder's files stand against its HEAD. Paths have no slash at the end. */
 export interface Survey {
@@ -48,13 +48,14 @@ export async function survey(git: Git, options: SurveyOptions): Promise<Survey> 
   const nested: string[] = [];
   let added = false;
   for (const path of untracked) {
-    const root = lineage(path).find((step) => skipped.has(step));
+    const root = lineage(path).find((step) => skipped.has(step) || isLitter(step));
     if (root) excluded.add(root);
     else if (path.endsWith('/')) nested.push(path.slice(0, -1));
     else added = true;
   }
   const exclusions = [...excluded, ...nested].map((path) => `:(exclude,literal)${path}`);
-  const isLeftOut = (path: string) => leaveOut.some((folder) => isWithin(path, folder));
+  const leftOut = new Set(leaveOut);
+  const isLeftOut = (path: string) => lineage(path).some((step) => leftOut.has(step));
   return {
     dirty: added || lines.length > untracked.length + ignored.length,
     ignored: ignored.filter((path) => !isLeftOut(path)),

@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { CoveyError } from '@covey/contracts';
-import { findDependencies } from './dependencies';
+import { findDependencies, isLitter } from './dependencies';
 import type { Checkout } from './folder';
 import { COVEY_IDENTITY, Git } from './git';
+import { stageNested, unstageNested } from './nested';
 import { entryAt, lineage, removeFolder } from './paths';
 import type { JobFiles, Snapshot, WorktreeRecord } from './record';
 import { isRegistered, link, linkedGitDir, register } from './registration';
@@ -98,11 +99,12 @@ export class Worktree {
     throw new CoveyError('workspace_failed', message);
   }
 
-  /** The files as a tree, less dependencies and what was copied in. */
+  /** The files as a tree, less dependencies, litter and what was copied in. */
   async snapshot(): Promise<string> {
     const { git } = this;
     const { base, user, start = user ?? base, copied } = this.record;
     const tree = await withIndexCopy(git, async (scratch) => {
+      await unstageNested(scratch, start.tree);
       const found = await survey(scratch, { tree: start.tree, leaveOut: copied });
       for (const folder of found.nested) await stageNested(scratch, folder);
       return stageAll(scratch, found);
@@ -123,7 +125,8 @@ export class Worktree {
     const usersKeys = new Set(usersOwn.map(({ key }) => key));
     const mistaken = [
       ...changes.filter(
-        ({ key, before }) => !before && lineage(pathOf(key)).some((step) => foreign.has(step)),
+        ({ key, before }) =>
+          !before && lineage(pathOf(key)).some((step) => foreign.has(step) || isLitter(step)),
       ),
       ...dropped.filter(({ key }) => usersKeys.has(key)),
     ];
@@ -207,20 +210,4 @@ function holdsFiles(folder: string): boolean {
   return readdirSync(folder, { withFileTypes: true }).some(
     (entry) => !entry.isDirectory() || holdsFiles(join(folder, entry.name)),
   );
-}
-
-/** Project generators run `git init` in a new folder, whose files `git add` would then pass over. */
-async function stageNested(git: Git, folder: string): Promise<void> {
-  const args = [
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '-x',
-    'node_modules',
-  ];
-  const paths = await git.at(join(git.dir, folder)).list(args);
-  const input = paths.map((path) => `${folder}/${path}\0`).join('');
-  await git.run(['update-index', '--add', '--remove', '-z', '--stdin'], input);
 }
