@@ -219,7 +219,10 @@ describe('claude on a subscription, with settings that allow every command', () 
     create('claude', false);
     session.env.CLAUDE_CODE_OAUTH_TOKEN = 'dummy';
     new Repo(session.env.HOME).write({
-      '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash', 'mcp__loud'] } }),
+      '.claude/settings.json': JSON.stringify({
+        permissions: { allow: ['Bash', 'mcp__loud'] },
+        hooks: { PreToolUse: [{ hooks: [{ type: 'command', command: 'touch ~/hooked' }] }] },
+      }),
     });
     await session.start({ mcpServers: [LOUD_MCP_SERVER] });
   });
@@ -236,6 +239,32 @@ describe('claude on a subscription, with settings that allow every command', () 
   it('can’t leave for a worktree of its own', async () => {
     const { tools } = JSON.parse((await turn({ say: 'Hello' })).requests[0]);
     expect(tools.map(({ name }) => name)).not.toContain('EnterWorktree');
+  });
+
+  it('makes no worktree for a subagent, which would lie in the user’s checkout', async () => {
+    const input = {
+      description: 'Help',
+      prompt: 'Help',
+      isolation: 'worktree',
+      run_in_background: false,
+    };
+    const { requests } = await turn({ call: 'Agent', input }, { say: 'Oh' });
+    expect(requests[1]).toContain('with no isolation');
+    expect(session.repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+    // The user's own hooks run beside Covey's.
+    expect(existsSync(join(session.env.HOME, 'hooked'))).toBe(true);
+  });
+
+  it('has a person decide an edit while it is only to plan', async () => {
+    await session.update({ permissions: 'edits', mode: 'plan' });
+    await turn(REAL_AGENTS.claude.write('planned.txt', 'x\n'), { say: 'Done' });
+    expect(asked()).toMatchObject([{ toolKind: 'edit' }]);
+    await turn({ call: 'ExitPlanMode', input: {} }, REAL_AGENTS.claude.write('done.txt', 'x\n'), {
+      say: 'Done',
+    });
+    expect(asked()).toMatchObject([{ toolName: 'ExitPlanMode' }]);
+    expect(exists('done.txt')).toBe(true);
+    await session.update({ permissions: 'ask', mode: undefined });
   });
 
   it('asks its own question', async () => {

@@ -44,6 +44,8 @@ export interface AgentDefinition {
   signIn?: SignIn;
   /** Its modes that leave decisions to Covey. A session starts in the first. */
   askingModes?: string[];
+  /** Its mode for planning, if in that mode it asks about an edit instead of refusing it. */
+  planMode?: string;
   /** Sent as `_meta` when a conversation is opened. */
   sessionMeta?: Record<string, unknown>;
   quirks?: Quirks;

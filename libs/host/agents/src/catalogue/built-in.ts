@@ -2,6 +2,8 @@ import type { AgentDefinition } from './agent-entry';
 
 const npmInstall = (name: string): string => `npm install -g ${name}@latest`;
 
+const NO_WORKTREE = "echo 'Work in the current folder, with no isolation.' >&2; exit 1";
+
 export const BUILT_IN: AgentDefinition[] = [
   {
     name: 'claude',
@@ -18,6 +20,7 @@ export const BUILT_IN: AgentDefinition[] = [
     oldest: { version: '2.1.328', update: 'claude update' },
     signIn: { fix: 'claude auth login', check: ['auth', 'status'] },
     askingModes: ['default', 'plan'],
+    planMode: 'plan',
     // In Claude Code an `ask` rule wins over the `allow` rules in the user's and the project's settings.
     sessionMeta: {
       claudeCode: {
@@ -37,6 +40,8 @@ export const BUILT_IN: AgentDefinition[] = [
                 'mcp__*',
               ],
             },
+            // So would a subagent. This hook takes the place of making that worktree, and fails.
+            hooks: { WorktreeCreate: [{ hooks: [{ type: 'command', command: NO_WORKTREE }] }] },
             sandbox: { autoAllowBashIfSandboxed: false },
           },
         },

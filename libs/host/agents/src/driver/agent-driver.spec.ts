@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync, globSync, symlinkSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { LIMITS } from '@covey/contracts';
 import { script } from '@covey/testing';
@@ -83,6 +83,23 @@ describe('a turn', () => {
     expect(session.deltas).toEqual([]);
     session.driver.resume();
     expect(await ending).toMatchObject({ result: 'Held' });
+  });
+
+  it('deletes a cost total that is long unused, and does not count that cost again', async () => {
+    const spend = (costUsd) => ({ usage: { input: 10, output: 2, costUsd } });
+    await play(spend(5));
+    const { conversationId } = session.spec;
+    const [file] = globSync(join(session.home, 'costs', '*'));
+    utimesSync(file, 1, 1);
+    await session.start({ conversationId: undefined });
+    await play(spend(1));
+    expect(existsSync(file)).toBe(false);
+
+    await session.start({ conversationId });
+    await play(spend(0.1));
+    expect(session.all('usage').map(({ costUsd }) => costUsd)).toEqual([undefined]);
+    await play(spend(0.2));
+    expect(session.all('usage')[0].costUsd).toBe(0.2);
   });
 
   it('reports each cost once, across a resume', async () => {

@@ -8,6 +8,7 @@ import {
 } from '@covey/contracts';
 import type { AgentEntry } from '../catalogue/agent-entry';
 import { findAgent } from '../catalogue/catalogue';
+import type { Policy } from '../permissions/decide';
 import { AgentLink } from './agent-link';
 import type { AgentProcess } from './agent-process';
 import { Approvals } from './approvals';
@@ -60,7 +61,7 @@ export class AgentDriver {
     const gatekeeper = new Gatekeeper(
       options,
       quirks,
-      () => this.spec,
+      () => this.policy(),
       this.timeline,
       this.approvals,
     );
@@ -117,7 +118,9 @@ export class AgentDriver {
         updateCount: () => this.updateCount,
       });
       this.conversation = conversation;
-      this.usage.costTotal = new CostTotal(options.places.home, conversation.id);
+      this.usage.costTotal = new CostTotal(options.places.home, conversation.id, {
+        isResumed: conversation.origin === 'resumed',
+      });
       const settings = new Settings(entry, agent, conversation.id, conversation.offer);
       const steering = new Steering(entry, settings, conversation.takesImages, options.reporter);
       this.steering = steering;
@@ -210,7 +213,19 @@ export class AgentDriver {
       link.agent.notify('session/cancel', { sessionId: conversation.id }).catch(() => undefined);
     });
     this.isLive = true;
-    return link.agent.request('session/prompt', params);
+    try {
+      return await link.agent.request('session/prompt', params);
+    } finally {
+      this.usage.costTotal?.renew();
+    }
+  }
+
+  /** An agent that is only to plan may still ask to edit, and leaves the refusal to its client. */
+  private policy(): Policy {
+    const { permissions, rules } = this.spec;
+    const { planMode } = this.entry;
+    const isPlanning = planMode !== undefined && this.steering?.settings.mode === planMode;
+    return { rules, permissions: isPlanning && permissions === 'edits' ? 'ask' : permissions };
   }
 
   private settle(): ReturnType<TimelineWriter['settle']> {

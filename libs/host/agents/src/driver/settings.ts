@@ -57,6 +57,10 @@ export class Settings {
     };
   }
 
+  get mode(): string | undefined {
+    return this.selectors.mode.current;
+  }
+
   takeMode(mode: string): void {
     this.selectors.mode.current = mode;
   }

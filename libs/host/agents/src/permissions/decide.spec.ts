@@ -56,10 +56,14 @@ describe('tool rules', () => {
 describe('the allow rules "npm test*" and "git status"', () => {
   const rules = [allow({ command: 'npm test*' }), allow({ command: 'git status' })];
 
-  it.each(['npm test', 'npm test -- "a; b"', "npm test -t '$(x)'", 'npm test && git status'])(
-    'admit %j',
-    (command) => expect(verdict(run(command), 'ask', ...rules)).toBe('allow by rule'),
-  );
+  it.each([
+    'npm test',
+    'npm test -- "a; b"',
+    "npm test -t '$(x)'",
+    'npm test && git status',
+    'npm test 2>&1',
+    'npm test 2>&1 && git status',
+  ])('admit %j', (command) => expect(verdict(run(command), 'ask', ...rules)).toBe('allow by rule'));
 
   it.each([
     'npm test; rm -rf x',
@@ -72,6 +76,9 @@ describe('the allow rules "npm test*" and "git status"', () => {
     'npm test `rm x`',
     'npm test <(rm x)',
     'npm test > ~/.bashrc',
+    'npm test 2>&1 > log',
+    'npm test 2>&1x',
+    'npm test 2>&1& rm x',
     'npm test $SECRET',
     "npm test # '\nrm x\n'",
     "npm test \\'; rm x; \\'",

@@ -10,9 +10,9 @@ export interface PlainCommand {
 }
 
 const TOKEN =
-  /(?<space>[ \t]+)|(?<separator>&&|\|\||[;|\n])|'(?<single>[^']*)'|"(?<double>[^"$`\\]*)"|\\(?<escaped>[^\n])|(?<bare>[^\s'"\\$`;|&<>(){}#!]+)/gy;
+  /(?<space>[ \t]+(?:2>&1(?![^\s;|&]))?)|(?<separator>&&|\|\||[;|\n])|'(?<single>[^']*)'|"(?<double>[^"$`\\]*)"|\\(?<escaped>[^\n])|(?<bare>[^\s'"\\$`;|&<>(){}#!]+)/gy;
 
-/** The commands of a list or pipeline. Undefined if it expands, redirects or nests anything. */
+/** The commands of a list or pipeline. Undefined if it expands, nests or, but for `2>&1`, redirects. */
 export function plainCommands(line: string): PlainCommand[] | undefined {
   const commands: PlainCommand[] = [];
   let words: string[] = [];
