@@ -164,7 +164,7 @@ export class JobWorkspace {
     if (modules.length > 0) {
       this.warn(
         `Files changed inside the submodule ${nameFiles(modules)}, and a branch can't hold those. ` +
-          `They are in the submodule's own repository, as ${this.files.ref('checkpoint')}.`,
+          `They are in your copy of the submodule, as ${this.files.ref('checkpoint')}.`,
       );
     }
     reporter.emit({ type: 'workspace.saved', changes: { ...changes, commit: tip, entangled } });

@@ -10,7 +10,7 @@ const HALF_WRITTEN = /failed to read .*commondir|Invalid path .*worktrees/;
 const TRIES = 8;
 
 /**
- * Makes `root` a worktree on a branch or a commit, and returns its git folder. No file is checked
+ * Makes `root` a worktree on a branch, and returns its git folder. No file is checked
  * out, and those that are there stay. Git wants an empty folder, so it is given another one.
  */
 export function register(

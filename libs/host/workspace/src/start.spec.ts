@@ -171,6 +171,29 @@ describe('the starting point', () => {
     expect(agent.read('deps/lib/lib')).toBe('patched\n');
   });
 
+  test('lets set-up update a shallow submodule, and leaves the user’s copy as it is', async () => {
+    const { user, folder, start } = scene({
+      '.covey/project.yaml': 'setup: git submodule sync && git submodule update --init --recursive',
+    });
+    const library = Repo.create(join(folder, 'library'), { lib: 'old\n' });
+    library.commit('Release', { lib: 'lib\n' });
+    library.git('tag', 'v1');
+    const url = `file://${library.dir}`;
+    user.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--depth=1', url, 'lib');
+    user.commit('Add the library');
+    const config = user.read('.git/modules/lib/config');
+
+    const { agent, workspace, id } = await start();
+    const module = new Repo(join(agent.dir, 'lib'));
+    expect(module.git('describe', '--tags')).toBe('v1');
+    expect(module.git('remote', 'get-url', 'origin')).toBe(url);
+    module.commit('Patch', { lib: 'patched\n' });
+    await workspace().discard({ deleteBranch: false });
+    expect(user.read('.git/modules/lib/config')).toBe(config);
+    expect(user.git('status', '--short')).toBe('');
+    expect(user.git('-C', 'lib', 'show', `refs/covey/${id}/checkpoint:lib`)).toBe('patched');
+  });
+
   test('of a sparse checkout does not take the absent files for deleted', async () => {
     const { user, finished } = scene({ 'in/a': 'a\n', 'in/b': 'b\n', 'out/c': 'c\n' });
     user.git('sparse-checkout', 'init', '--cone');

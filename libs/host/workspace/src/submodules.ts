@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
+import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Git } from './git';
 import type { JobFiles } from './record';
-import { isRegistered, linkedGitDir, register } from './registration';
 import { snapshot, survey } from './snapshot';
 
 /**
- * Gives each submodule that the user has checked out a worktree of its own repository, with the
+ * Gives each submodule that the user has checked out a repository in the worktree, with the
  * user's uncommitted changes. Returns their paths, outermost first.
  */
 export async function populateSubmodules(
@@ -30,13 +30,7 @@ export async function populateSubmodules(
         : commit;
       await from.run(['update-ref', files.ref('start'), start]);
     }
-    if (!isRegistered(linkedGitDir(to.dir))) {
-      // After the job's folder has vanished, git still lists a worktree here.
-      await from.attempt(['worktree', 'remove', '--force', to.dir]);
-      await register(from, to.dir, { head: commit, jobId: files.jobId });
-      const saved = await from.resolve(files.ref('checkpoint'));
-      await to.run(['read-tree', '--reset', '-u', saved ?? start]);
-    }
+    if (!(await sourceOf(to))) await borrow(from, to, { commit, start, files });
     const inner = await populateSubmodules(from, to, files);
     all.paths.push(path, ...inner.paths.map((innerPath) => `${path}/${innerPath}`));
     all.dirty ||= inner.dirty || start !== commit;
@@ -44,7 +38,46 @@ export async function populateSubmodules(
   return all;
 }
 
-/** Saves each submodule's files to a ref in its own repository. Returns those that changed. */
+/**
+ * Makes a repository that reads the objects and settings of the user's, and writes to neither. It
+ * can't be a worktree of theirs: `git submodule update` would point their `core.worktree` at it.
+ */
+async function borrow(
+  from: Git,
+  to: Git,
+  { commit, start, files }: { commit: string; start: string; files: JobFiles },
+): Promise<void> {
+  const source = await from.run(['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  const format = await from.run(['rev-parse', '--show-object-format']);
+  const own = join(to.dir, '.git');
+  await mkdir(to.dir, { recursive: true });
+  await to.run(['init', '--quiet', '--template=', `--object-format=${format}`]);
+  await writeFile(join(own, 'objects/info/alternates'), `${join(source, 'objects')}\n`);
+  if (existsSync(join(source, 'shallow'))) {
+    await copyFile(join(source, 'shallow'), join(own, 'shallow'));
+  }
+  for (const path of [join(source, 'config'), files.pushGuard]) {
+    await to.run(['config', '--add', 'include.path', path]);
+  }
+  await to.run(['config', 'lfs.storage', join(source, 'lfs')]);
+
+  const checkpoint = files.ref('checkpoint');
+  const listing = ['for-each-ref', '--format=update %(refname) %(objectname)'];
+  const refs = await from.bytes([...listing, 'refs/tags', files.ref('start'), checkpoint]);
+  await to.run(['update-ref', '--stdin'], refs);
+  await to.run(['update-ref', '--no-deref', 'HEAD', commit]);
+  await to.run(['read-tree', '--reset', '-u', (await to.resolve(checkpoint)) ?? start]);
+  await to.run(['config', 'covey.source', source]);
+}
+
+/** The git folder of the user's that a submodule borrows from, once `borrow` has finished. */
+async function sourceOf(module: Git): Promise<string | undefined> {
+  if (!existsSync(join(module.dir, '.git'))) return undefined;
+  const { ok, stdout } = await module.attempt(['config', '--local', '-z', 'covey.source']);
+  return ok ? stdout.toString().slice(0, -1) : undefined;
+}
+
+/** Saves each submodule's files to a ref in the user's copy of it. Returns those that changed. */
 export async function checkpointSubmodules(
   git: Git,
   paths: string[],
@@ -53,12 +86,21 @@ export async function checkpointSubmodules(
   const changed: string[] = [];
   for (const path of paths) {
     const module = git.at(join(files.root, path));
-    if (!isRegistered(linkedGitDir(module.dir))) continue;
+    const source = await sourceOf(module);
+    if (!source) continue;
     const start = await module.treeOf(files.ref('start'));
     const tree = await snapshot(module, await survey(module, { tree: start }));
     const parents = [await module.resolve(files.ref('checkpoint')), await module.resolve('HEAD')];
     const commit = await module.commit(tree, parents, 'Checkpoint');
     await module.run(['update-ref', files.ref('checkpoint'), commit]);
+    // A work tree is named because the user's own may have gone since.
+    await module
+      .with({ GIT_DIR: source, GIT_WORK_TREE: module.dir })
+      .run([
+        ...['-c', 'protocol.file.allow=always', 'fetch', '--quiet', '--no-tags', '--no-prune'],
+        ...['--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc', '--update-shallow'],
+        ...[module.dir, `+${files.ref('checkpoint')}:${files.ref('checkpoint')}`],
+      ]);
     if (tree !== start) changed.push(path);
   }
   return changed;

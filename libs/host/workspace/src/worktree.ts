@@ -187,14 +187,9 @@ export class Worktree {
 
   async remove(): Promise<void> {
     const { root, pushGuard } = this.files;
-    const { gitDir, submodules, checkout } = this.record;
+    const { gitDir } = this.record;
     this.update({ phase: 'removed' });
     await removeFolder(root);
-    for (const path of submodules) {
-      if (!existsSync(join(checkout.top, path, '.git'))) continue;
-      const module = this.repository.at(join(checkout.top, path));
-      await module.attempt(['worktree', 'remove', '--force', join(root, path)]);
-    }
     if (gitDir) await rm(gitDir, { recursive: true, force: true });
     await rm(pushGuard, { force: true });
   }
