@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { CoveyError, ERROR_STATUS, type Failure, type Problem } from '@covey/contracts';
-import type { Log } from '@covey/server/platform';
+import { isDatabaseOutage, type Log } from '@covey/server/platform';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 
@@ -14,6 +14,12 @@ const FRAMEWORK_REFUSALS: Record<number, Failure> = {
 
 function failureOf(error: unknown): Failure | undefined {
   if (error instanceof CoveyError) return error;
+  if (isDatabaseOutage(error)) {
+    return {
+      code: 'unavailable',
+      message: 'Covey’s database does not answer. Try again in a moment.',
+    };
+  }
   const { statusCode = 500, message = '' } = error as { statusCode?: number; message?: string };
   const status = error instanceof HttpException ? error.getStatus() : statusCode;
   if (status >= 500) return undefined;

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { JobReconciler, JobsModule } from '@covey/server/jobs';
+import { JobReconciler, JobsModule, ReviewService } from '@covey/server/jobs';
 import { PlatformModule, Probes, runServer, Wakeups } from '@covey/server/platform';
 import { NestFactory } from '@nestjs/core';
 
@@ -13,6 +13,7 @@ await runServer('worker', async (config, log) => {
     { logger: log.forNest(), abortOnError: false },
   );
   app.get(JobReconciler).start();
+  app.get(ReviewService).start();
   app.get(Wakeups).assertAllConsumed();
 
   const probes = app.get(Probes);

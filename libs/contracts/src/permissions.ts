@@ -37,7 +37,9 @@ export const ProjectRule = z
   .object({
     id: Id,
     rule: Rule,
-    scope: z.enum(['personal', 'team']).describe('A personal rule covers its author’s sessions.'),
+    scope: z
+      .enum(['personal', 'team'])
+      .describe('A personal rule covers its author’s sessions. A team’s can only deny.'),
   })
   .meta({ id: 'ProjectRule' });
 export type ProjectRule = z.infer<typeof ProjectRule>;

@@ -20,7 +20,7 @@ export const McpServer = z
     }),
     z.strictObject({
       name: AgentName,
-      url: z.url({ protocol: /^https?$/ }),
+      url: Text.max(8192).pipe(z.url({ protocol: /^https?$/ })),
       headers: Values.default({}),
     }),
   ])

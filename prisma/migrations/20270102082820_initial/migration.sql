@@ -177,6 +177,7 @@ CREATE TABLE "sessions" (
     "phase" "SessionPhase" NOT NULL,
     "activeTurnId" TEXT,
     "queuedTurns" INTEGER NOT NULL DEFAULT 0,
+    "held" BOOLEAN NOT NULL DEFAULT false,
     "openApprovals" INTEGER NOT NULL DEFAULT 0,
     "conversationId" TEXT,
     "settings" JSONB,
@@ -223,6 +224,7 @@ CREATE TABLE "turns" (
     "text" TEXT NOT NULL,
     "images" JSONB NOT NULL,
     "status" "TurnStatus" NOT NULL,
+    "withdrawn" BOOLEAN NOT NULL DEFAULT false,
     "result" TEXT,
     "error" JSONB,
 
@@ -272,6 +274,7 @@ CREATE TABLE "jobs" (
     "changes" JSONB,
     "checks" JSONB NOT NULL DEFAULT '[]',
     "review" "Review" NOT NULL DEFAULT 'pending',
+    "mergingSince" TIMESTAMPTZ(3),
     "acceptance" JSONB,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "endedAt" TIMESTAMPTZ(3),
@@ -322,7 +325,7 @@ CREATE INDEX "commands_hostId_idx" ON "commands"("hostId");
 CREATE INDEX "sessions_ownerId_id_idx" ON "sessions"("ownerId", "id");
 
 -- CreateIndex
-CREATE INDEX "sessions_hostId_idx" ON "sessions"("hostId");
+CREATE INDEX "sessions_hostId_phase_idx" ON "sessions"("hostId", "phase");
 
 -- CreateIndex
 CREATE INDEX "turns_sessionId_promptSeq_idx" ON "turns"("sessionId", "promptSeq");
@@ -344,6 +347,9 @@ CREATE INDEX "jobs_ownerId_status_review_id_idx" ON "jobs"("ownerId", "status", 
 
 -- CreateIndex
 CREATE INDEX "jobs_step_idx" ON "jobs"("step");
+
+-- CreateIndex
+CREATE INDEX "jobs_mergingSince_idx" ON "jobs"("mergingSince");
 
 -- AddForeignKey
 ALTER TABLE "users" ADD CONSTRAINT "users_id_fkey" FOREIGN KEY ("id") REFERENCES "principals"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
@@ -507,8 +513,11 @@ CREATE POLICY read ON "projects" FOR SELECT TO covey_app
 CREATE POLICY add ON "projects" FOR INSERT TO covey_app
     WITH CHECK ("teamId" IN (SELECT covey_my_teams('member')));
 
+-- A team's rules go on binding the sessions of somebody who has left it.
 CREATE POLICY read ON "project_rules" FOR SELECT TO covey_app
-    USING ("ownerId" IS NULL AND EXISTS (SELECT FROM "projects" p WHERE p."id" = "projectId"));
+    USING ("ownerId" IS NULL AND (
+        EXISTS (SELECT FROM "projects" p WHERE p."id" = "projectId")
+        OR EXISTS (SELECT FROM "sessions" s WHERE s."projectId" = "project_rules"."projectId")));
 CREATE POLICY own ON "project_rules" TO covey_app USING ("ownerId" = (SELECT covey_me()));
 CREATE POLICY admin ON "project_rules" TO covey_app
     USING ("ownerId" IS NULL AND EXISTS (

@@ -42,7 +42,7 @@ export function register(program: Command): void {
     .addArgument(new Argument('<effect>', 'what to do with a match').choices(['allow', 'deny']))
     .option('--command <pattern>', 'a shell command')
     .option('--tool <pattern>', 'a tool’s name, or its kind, such as edit or fetch')
-    .option('--shared', 'for the whole team, and not only your own sessions')
+    .option('--shared', 'deny for the whole team, and not only in your own sessions')
     .addHelpText('after', RULE_HELP)
     .action(addRule);
   onProject('remove', 'remove a rule').argument('<rule>', 'the rule’s id').action(removeRule);

@@ -8,11 +8,14 @@ import { readIfPresent } from '@covey/host/machine';
 /** Not `import.meta`, which names a chunk of the bundle. */
 export const CLI = String(process.argv[1]);
 
-/** V8 would let each process's young generation grow to tens of megabytes, and keep them. */
-const SMALL_HEAP = '--max-semi-space-size=2';
+/**
+ * V8 would let each process's young generation grow to tens of megabytes, and spend as many on
+ * optimizing Prisma's WebAssembly, which runs only once for each kind of query.
+ */
+const FRUGAL = ['--max-semi-space-size=2', '--liftoff-only'];
 
 export function programCommand(name: string, ...args: string[]): [string, ...string[]] {
-  return [process.execPath, SMALL_HEAP, join(dirname(CLI), `${name}.mjs`), ...args];
+  return [process.execPath, ...FRUGAL, join(dirname(CLI), `${name}.mjs`), ...args];
 }
 
 export function currentBuild(): string | undefined {

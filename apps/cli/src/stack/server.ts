@@ -1,6 +1,6 @@
 import { CoveyError } from '@covey/contracts';
 import { freePort, isPortFree, LOOPBACK, Service } from '@covey/embedded';
-import { startDatabases } from './databases';
+import { advice, startDatabases } from './databases';
 import { isDemoHome } from './demo';
 import { programCommand } from './programs';
 import type { ServerState } from './state';
@@ -47,7 +47,11 @@ export async function startServer(supervisor: Supervisor, wanted?: number): Prom
   await Promise.all([
     run('api', 'The API', port, COVEY_BIND || LOOPBACK),
     run('worker', 'The worker', workerPort, LOOPBACK),
-  ]);
+  ]).catch((error: Error) => {
+    if (DATABASE_URL && error.message.includes('DATABASE_URL'))
+      error.message += `\n${advice('DATABASE_URL')}`;
+    throw error;
+  });
   return { url, publicUrl, databaseUrl, external };
 }
 

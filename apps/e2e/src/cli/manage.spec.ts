@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, script, startStack } from '@covey/testing';
+import { isRunning, eventually, script, startStack } from '@covey/testing';
 import { CoveyCommand } from './covey-command';
 
 let stack;
@@ -41,19 +41,11 @@ test('a session takes prompts by its label, and stops with all that it started',
 
   const pid = Number(readFileSync(join(dir, 'pid'), 'utf8'));
   expect(await covey.json('session', 'stop', 'notes')).toMatchObject({ id, status: 'stopped' });
-  await eventually('the sleep to be gone', () => !isAlive(pid));
+  await eventually('the sleep to be gone', () => !isRunning(pid));
   const { items } = await covey.json('session', 'events', 'notes');
   expect(items.length).toBeGreaterThan(1100);
   expect(items).toEqual(await stack.admin.timeline(id));
 });
-
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 test('attach is a chat in which a paste is one prompt and Ctrl-C cancels the turn', async () => {
   const { id } = await startSession(

@@ -120,6 +120,56 @@ it('a keeper’s death fails the turn as interrupted, reaps its orphans and save
   expect(repo.git('show', `${branch}:half.txt`)).toBe('half');
 });
 
+it('viewers hear of a job’s end while Valkey is away', async () => {
+  await stack.valkey.kill();
+  const { client } = stack.admin;
+  const { id } = await client.submitJob({
+    agent: 'scripted',
+    dir: stack.machine.repo().dir,
+    prompt: script([]),
+  });
+  const { sessionId } = await stack.admin.jobEnd(id);
+  const heard = [];
+  const stream = stack.admin.stream({ onChange: (change) => heard.push(change.id) });
+  // Another replica's change, of which this one gets no message.
+  await eventually('a notice', async () => {
+    await stack.sql(`UPDATE sessions SET "updatedAt" = now() WHERE id = '${sessionId}'`);
+    return heard.length > 0;
+  }).finally(() => stream.close());
+  await stack.valkey.start();
+  await eventually(
+    'Valkey to be found',
+    async () => (await (await fetch(`${stack.url}/readyz`)).json()).redis,
+  );
+  expect(heard).toContain(id);
+});
+
+it('a merge whose answer is lost is finished, and can’t be rejected meanwhile', async () => {
+  const repo = stack.machine.repo();
+  const { client } = stack.admin;
+  const prompt = script([{ write: 'fix.txt', content: 'fixed\n' }]);
+  const { id } = await client.submitJob({ agent: 'scripted', dir: repo.dir, prompt });
+  await stack.admin.jobEnd(id);
+
+  process.kill(stack.machine.nodeAgent.pid, 'SIGSTOP');
+  const accepting = client.acceptJob({ id }).catch(({ code }) => code);
+  await eventually(
+    'the merge to begin',
+    async () => (await stack.sql('SELECT FROM jobs WHERE "mergingSince" IS NOT NULL')).length,
+  );
+  await stack.api.kill();
+  process.kill(stack.machine.nodeAgent.pid, 'SIGCONT');
+  expect(await accepting).toBe('unavailable');
+  await stack.api.start();
+  await expect(client.rejectJob({ id })).rejects.toThrow(/being accepted/);
+
+  await eventually('the verdict', async () => {
+    await stack.sql(`UPDATE jobs SET "mergingSince" = "mergingSince" - interval '1 hour'`);
+    return (await client.getJob({ id })).review === 'accepted';
+  });
+  expect(repo.git('log', '--format=%H', 'main', '--', 'fix.txt').split('\n')).toHaveLength(1);
+});
+
 describe('a machine that is away', () => {
   const submit = (more) =>
     stack.admin.client.submitJob({ agent: 'scripted', prompt: script([]), ...more });
@@ -145,6 +195,32 @@ describe('a machine that is away', () => {
     });
     expect((await stack.admin.jobEnd(misplaced.id)).error.code).toBe('folder_not_found');
     expect(await stack.admin.events(hasty.sessionId, 'prompt')).toEqual([]);
+  });
+
+  it('gets the feedback that was sent meanwhile, whatever the old attempt reports', async () => {
+    const signals = new Repo(stack.machine.home);
+    const old = [
+      { waitFor: join(signals.dir, 'finish') },
+      { say: 'Old.' },
+      { detach: join(signals.dir, 'finished') },
+    ];
+    const { id, sessionId } = await submit({
+      dir: stack.machine.repo().dir,
+      prompt: script(old, [{ echo: 'prompt' }]),
+    });
+    await stack.admin.event(sessionId, 'turn.started');
+    await leave();
+    await stack.admin.client.cancelJob({ id });
+    await stack.admin.jobEnd(id);
+    await stack.admin.client.sendFeedback({ id, text: 'Do it otherwise' });
+    signals.write({ finish: '' });
+    await eventually('the old turn to end', () => signals.read('finished'));
+
+    await stack.machine.start();
+    expect(await stack.admin.jobEnd(id)).toMatchObject({
+      status: 'succeeded',
+      result: 'Do it otherwise',
+    });
   });
 
   it('has its superseded attempt refused, and stops it before the next starts', async () => {

@@ -184,6 +184,41 @@ describe('attempts', () => {
     expect(job).toMatchObject({ status: 'succeeded', attempt: 3, result: 'At last.' });
   });
 
+  it('fail with their turn though a prompt is queued, which then waits for the next', async () => {
+    const { step, open } = gate('failure');
+    const prompt = script(
+      [step, { modelError: 'No.' }],
+      [{ echo: 'prompt' }],
+      [{ say: 'Tabs it is.' }],
+    );
+    const { id, sessionId } = await submit(stack.machine.repo(), prompt, {
+      limits: { retries: 1 },
+    });
+    await stack.admin.event(sessionId, 'turn.started');
+    const regretted = await stack.admin.client.sendPrompt({
+      id: sessionId,
+      text: 'Drop the database',
+    });
+    await stack.admin.client.sendPrompt({ id: sessionId, text: 'Use tabs' });
+    await stack.admin.client.cancelTurn({ id: sessionId, turnId: regretted.id });
+    open();
+
+    expect(await stack.admin.jobEnd(id)).toMatchObject({ attempt: 2, result: 'Tabs it is.' });
+    const [retry] = await stack.admin.messages(sessionId);
+    expect(retry.endsWith(prompt)).toBe(true);
+  });
+
+  it('restate the feedback that was cut short, after the job’s own prompt', async () => {
+    const prompt = script([], [{ modelError: 'No.' }], [{ echo: 'prompt' }]);
+    const { id } = await run(stack.machine.repo(), prompt);
+    await stack.admin.client.sendFeedback({ id, text: 'Use tabs' });
+    expect((await stack.admin.jobEnd(id)).status).toBe('failed');
+    await stack.admin.client.retryJob({ id });
+    expect((await stack.admin.jobEnd(id)).result).toContain(
+      `${prompt}\n\nAdded later:\n\nUse tabs`,
+    );
+  });
+
   it('do not run out while a person is asked', async () => {
     const job = await submit(stack.machine.repo(), script([{ run: 'true' }]), {
       limits: { timeoutSeconds: 8 },
@@ -319,7 +354,7 @@ describe('review', () => {
     const prompt = script([write('one.txt')], [write('two.txt'), { echo: 'history' }]);
     const { id, sessionId } = await run(repo, prompt, { verify: ['true'] });
     expect((await stack.admin.client.sendFeedback({ id, text: 'And another' })).status).toBe(
-      'running',
+      'queued',
     );
 
     const job = await stack.admin.jobEnd(id);

@@ -79,6 +79,21 @@ describe('a session', () => {
     expect(await textSeenBy(stack.admin.stream())).toEqual({ offset: 0, text: '1 2 3 ' });
   });
 
+  it('replays a long timeline in pieces that a slow link can carry', async () => {
+    const session = await start();
+    await play(session, ...Array(10).fill({ say: 'x', repeat: 40_000 }));
+    const stream = stack.admin.stream();
+    const lengths = [];
+    await new Promise((onLive) => {
+      stream.watch(session.id, 0, {
+        onLive,
+        onEvents: (events) => lengths.push(JSON.stringify(events).length),
+      });
+    }).finally(() => stream.close());
+    expect(lengths.length).toBeGreaterThan(4);
+    expect(Math.max(...lengths)).toBeLessThan(128 * 1024);
+  });
+
   it('queues prompts while it is busy, and can cancel one of them or all', async () => {
     const session = await start();
     const busy = await send(session, { say: 'Busy.' }, { waitFor: 'never' });
@@ -317,6 +332,25 @@ describe('a profile', () => {
     expect(session).toMatchObject({ agent: 'scripted', profile: 'brief', permissions: 'auto' });
     expect((await play(session, { echo: 'instructions' })).result).toContain('Be brief.');
     expect(await echo(session, 'mcpServers')).toMatchObject(mcpServers);
+  });
+
+  it('of somebody else’s can deny, but allows nothing on the owner’s machine', async () => {
+    const author = await stack.addUser({ name: 'author', team: 'admin', role: 'admin' });
+    const allow = { effect: 'allow', tool: '*' };
+    const rules = [allow, { effect: 'deny', command: 'false' }];
+    await author.client.saveProfile({
+      name: 'bold',
+      settings: { agent: 'scripted', permissions: 'auto', rules },
+    });
+    const session = await start({ profile: 'bold' });
+
+    expect((await play(session, { run: 'false' })).result).toBe('Denied.');
+    await send(session, { run: 'true' });
+    expect((await stack.admin.approval(session.id)).request.command).toBe('true');
+    expect((await stack.admin.event(session.id, 'notice')).text).toMatch(/Somebody else wrote/);
+    await expect(
+      stack.admin.client.addRule({ id: session.projectId, rule: allow, scope: 'team' }),
+    ).rejects.toThrow(/only deny/);
   });
 
   it('of a teammate’s runs its MCP commands only with the machine’s owner’s approval', async () => {

@@ -45,7 +45,7 @@ test('another program’s database is left alone', async () => {
   await query('CREATE TABLE orders (id int)');
   expect(await up({ DATABASE_URL: postgres.url })).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/not Covey’s, such as "orders".*env -u DATABASE_URL/),
+    stderr: expect.stringMatching(/not Covey’s, such as "orders"[^]*env -u DATABASE_URL/),
   });
   expect(await query(`SELECT tablename FROM pg_tables WHERE schemaname = 'public'`)).toEqual([
     { tablename: 'orders' },

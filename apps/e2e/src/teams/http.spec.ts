@@ -127,6 +127,10 @@ it('has probes on every process, and is not ready without its database', async (
     [200, 200],
     [503, 503],
   ]);
+  await expect(stack.admin.client.listJobs()).rejects.toMatchObject({
+    code: 'unavailable',
+    message: expect.stringContaining('database'),
+  });
   await stack.postgres.start();
 });
 

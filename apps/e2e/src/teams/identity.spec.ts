@@ -148,6 +148,24 @@ describe('a machine', () => {
     await stack.machine.isOnline(true);
   });
 
+  it('has its sessions ended though the API died while revoking it', async () => {
+    const machine = await stack.addMachine(stack.admin, { name: 'half revoked' });
+    const { id } = await stack.admin.client.startSession({
+      agent: 'scripted',
+      host: machine.id,
+      dir: '~',
+    });
+    await stack.sql(
+      `UPDATE hosts SET "revokedAt" = now(), "linkId" = NULL WHERE id = '${machine.id}'`,
+    );
+
+    await eventually(
+      'the session to stop',
+      async () => (await stack.admin.client.getSession({ id })).status === 'stopped',
+    );
+    expect(await machine.nodeAgent.exited).toBe(78);
+  });
+
   it('when revoked is cut off, and its work ends', async () => {
     const machine = await stack.addMachine(stack.admin, { name: 'lost' });
     const prompt = script([{ echo: 'process' }, { say: '…' }, { waitFor: 'never' }]);

@@ -9,7 +9,7 @@ import { Bus, newId, validate, type Rows } from '@covey/server/platform';
 import { Injectable } from '@nestjs/common';
 import { replyTo, toHost, type Reply } from './host-channel';
 
-const DEADLINE_MS: Record<HostMethod, number> = {
+export const CALL_DEADLINE_MS: Record<HostMethod, number> = {
   preflight: 10_000,
   listFolders: 10_000,
   accept: 60_000,
@@ -36,13 +36,14 @@ export class HostCalls {
     params: HostParams<Method>,
   ): Promise<HostResult<Method>> {
     const id = newId();
-    const reply = Promise.withResolvers<Reply | undefined>();
+    const reply = Promise.withResolvers<Reply>();
     const unsubscribe = await this.bus.subscribe(replyTo(host.id, id), reply.resolve);
-    const timer = setTimeout(() => reply.resolve(undefined), DEADLINE_MS[method]);
+    const timer = setTimeout(() => reply.resolve({ lost: true }), CALL_DEADLINE_MS[method]);
     try {
       const heard = await this.bus.offer(toHost(host.id), { type: 'call', id, method, params });
-      const answer = heard ? await reply.promise : undefined;
-      if (!answer) throw hostOffline(host);
+      if (!heard) throw new HostOffline(host);
+      const answer = await reply.promise;
+      if (answer.lost) throw new HostOffline(host, { mayHaveActed: true });
       if (answer.error) throw new CoveyError(answer.error.code, answer.error.message);
       return validate(HOST_CALLS[method].result, answer.result) as HostResult<Method>;
     } finally {
@@ -52,9 +53,15 @@ export class HostCalls {
   }
 }
 
-export function hostOffline({ name }: { name: string }): CoveyError {
-  return new CoveyError(
-    'host_offline',
-    `The machine "${name}" does not answer. Wake it, and run \`covey doctor\` there.`,
-  );
+export class HostOffline extends CoveyError {
+  /** The call was sent, so only its answer may be missing. */
+  readonly mayHaveActed: boolean;
+
+  constructor({ name }: { name: string }, { mayHaveActed = false } = {}) {
+    super(
+      'host_offline',
+      `The machine "${name}" does not answer. Wake it, and run \`covey doctor\` there.`,
+    );
+    this.mayHaveActed = mayHaveActed;
+  }
 }

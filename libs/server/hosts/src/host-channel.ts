@@ -12,6 +12,8 @@ export type HostMessage =
 export interface Reply {
   result?: unknown;
   error?: Failure;
+  /** No answer will come. */
+  lost?: boolean;
 }
 
 export const toHost = (hostId: string): Channel<HostMessage> => `covey:host:${hostId}`;

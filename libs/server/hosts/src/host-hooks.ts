@@ -14,5 +14,5 @@ export interface SessionTraffic {
 export class HostHooks {
   traffic!: SessionTraffic;
   readonly onLinked: ((hostId: string) => Promise<void>)[] = [];
-  readonly onRevoked: ((hostId: string) => Promise<void>)[] = [];
+  readonly onRevoked: (() => Promise<void>)[] = [];
 }

@@ -126,7 +126,7 @@ export class HostsService {
     });
     this.bus.publish(toHost(id), { type: 'linked', linkId: null });
     this.bus.publish(changesOf(actor.id), { resource: 'host', id });
-    for (const hook of this.hooks.onRevoked) await hook(id);
+    for (const hook of this.hooks.onRevoked) await hook();
   }
 
   async listFolders(actor: Person, id: string, path?: string): Promise<FolderListing> {

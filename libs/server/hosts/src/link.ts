@@ -1,4 +1,4 @@
-import { CLOSE, toFailure, type Command, type HostFrame, type ServerFrame } from '@covey/contracts';
+import { CLOSE, type Command, type HostFrame, type ServerFrame } from '@covey/contracts';
 import {
   changesOf,
   CLOSE_TRY_AGAIN,
@@ -12,7 +12,6 @@ import {
 import type { WebSocket } from 'ws';
 import { replyTo, type HostMessage } from './host-channel';
 import type { HostHooks } from './host-hooks';
-import { hostOffline } from './host-calls';
 
 /** A command on a live link is not lost, but its keeper may have failed to start. */
 const RESEND_AFTER_MS = 5000;
@@ -109,9 +108,8 @@ export class Link {
 
   /** Spares the callers their deadline. */
   failOpenCalls(): void {
-    const error = toFailure(hostOffline(this.host));
     for (const id of this.openCalls)
-      this.services.bus.publish(replyTo(this.host.id, id), { error });
+      this.services.bus.publish(replyTo(this.host.id, id), { lost: true });
   }
 
   private async sendPending(): Promise<void> {

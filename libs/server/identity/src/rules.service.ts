@@ -1,4 +1,4 @@
-import type { AddRule, List, ProjectRule, Rule } from '@covey/contracts';
+import { CoveyError, type AddRule, type List, type ProjectRule, type Rule } from '@covey/contracts';
 import {
   Database,
   found,
@@ -40,6 +40,12 @@ export async function addProjectRule(
   const project = await findProject(tx, actor, projectId);
   const { teamId } = project;
   await membershipIn(tx, actor, teamId, scope === 'team' ? 'admin' : 'member');
+  if (scope === 'team' && rule.effect === 'allow') {
+    throw new CoveyError(
+      'invalid_request',
+      'A team’s rule can only deny. What runs unasked on a machine is for its owner to say, with a personal rule.',
+    );
+  }
   const ownerId = scope === 'team' ? null : actor.id;
   const same = await tx.projectRule.findFirst({
     where: { projectId, ownerId, rule: { equals: rule } },
@@ -86,13 +92,17 @@ export class RulesService {
     });
   }
 
+  async announce(projectId: string): Promise<void> {
+    for (const hook of this.onChanged) await hook(projectId);
+  }
+
   private async change<Result>(
     actor: Person,
     projectId: string,
     work: (tx: Transaction) => Promise<Result>,
   ): Promise<Result> {
     const result = await this.database.as(actor, work);
-    for (const hook of this.onChanged) await hook(projectId);
+    await this.announce(projectId);
     return result;
   }
 }

@@ -38,7 +38,7 @@ const waits = (status, waitingFor, ticking) => ({
   state: { status, waitingFor, clockSince: ticking ? expect.any(Number) : null },
 });
 const parksUntil = (notBefore) => ({
-  effect: 'stop',
+  effect: 'pause',
   state: {
     step: 'admit',
     status: 'waiting',
@@ -51,7 +51,7 @@ const parksUntil = (notBefore) => ({
 
 // prettier-ignore
 it.each([
-  ['starts', queued, {}, { effect: 'prompt', state: { step: 'work', status: 'running', clockSince: NOW } }],
+  ['starts', queued, {}, { effect: 'start', state: { step: 'work', status: 'running', clockSince: NOW } }],
   ['waits for a dependency', queued, { dependencies: [{ id: 'a', status: 'running' }] }, waits('queued', 'dependencies', false)],
   ['fails with its dependency', queued, { dependencies: [{ id: 'a', status: 'running' }, { id: 'b', status: 'cancelled' }] }, closesAs('failed', 'dependency_failed')],
   ['waits for its machine on the clock', queued, { host: 'offline' }, waits('queued', 'machine', true)],
@@ -66,7 +66,7 @@ it.each([
   ['is cancelled with its turn', { ...working, turn: { outcome: 'cancelled' } }, {}, closesAs('cancelled')],
   ['is cancelled on request', { ...checking, cancelRequested: true }, {}, closesAs('cancelled')],
   ['fails with its turn', { ...working, ...turnFailed('model_failed') }, {}, closesAs('failed', 'model_failed')],
-  ['retries', { ...working, retriesLeft: 1, ...turnFailed('interrupted') }, {}, { effect: 'stop', state: { step: 'admit', attempt: 2, retriesLeft: 0, usedMs: 0 } }],
+  ['retries', { ...working, retriesLeft: 1, ...turnFailed('interrupted') }, {}, { effect: 'pause', state: { step: 'admit', attempt: 2, retriesLeft: 0, usedMs: 0 } }],
   ['does not retry what would fail again', { ...working, retriesLeft: 1, ...turnFailed('agent_not_signed_in') }, {}, closesAs('failed', 'agent_not_signed_in')],
   ['parks until the limit resets', { ...working, ...turnFailed('usage_limit', { resetsAt: new Date(NOW + 5000).toISOString() }) }, {}, parksUntil(NOW + 5000)],
   ['parks when no reset is named', { ...working, ...turnFailed('usage_limit') }, {}, parksUntil(NOW + DEFAULT_PARK_MS)],
@@ -105,7 +105,12 @@ it('gives feedback and a retry fresh limits', () => {
     cancelRequested: true,
   };
   const fresh = { usedMs: 0, fixRoundsLeft: 1, cancelRequested: false };
-  expect(prompted(spent, LIMITS, NOW)).toMatchObject({ ...fresh, step: 'work', attempt: 1 });
+  expect(prompted(spent, LIMITS)).toMatchObject({
+    ...fresh,
+    step: 'admit',
+    feedback: true,
+    attempt: 1,
+  });
   expect(retried(spent, LIMITS)).toMatchObject({ ...fresh, step: 'admit', attempt: 2 });
 });
 
@@ -127,9 +132,10 @@ it('ends every job within its limits, and never starts a turn beside another', (
             const { effect } = decision;
             state = decision.state;
             if (effect === 'report_check') handedBack++;
-            if (effect && effect !== 'stop') expect(['idle', 'stopped']).toContain(facts.session);
-            if (effect === 'prompt' || effect === 'report_check') facts.session = 'busy';
-            if (effect === 'stop' && facts.session !== 'stopped') facts.session = 'stopping';
+            const stops = effect === 'stop' || effect === 'pause';
+            if (effect && !stops) expect(['idle', 'stopped']).toContain(facts.session);
+            if (effect === 'start' || effect === 'report_check') facts.session = 'busy';
+            if (stops && facts.session !== 'stopped') facts.session = 'stopping';
           }
         };
         const hostAnswers = (what) => {

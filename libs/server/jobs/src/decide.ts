@@ -21,7 +21,8 @@ export interface Facts {
   checkId: string;
 }
 
-export type Effect = 'prompt' | 'check' | 'report_check' | 'stop';
+/** `start` begins an attempt. `pause` ends one that another will follow, and `stop` the last. */
+export type Effect = 'start' | 'check' | 'report_check' | 'pause' | 'stop';
 
 export interface Decision {
   state: JobState;
@@ -89,13 +90,14 @@ const STEPS: Record<'admit' | 'work' | 'check', (state: JobState, facts: Facts) 
     // The previous attempt has to be over first.
     if (facts.session === 'stopping') return hold(state, 'queued', null, facts);
     if (!facts.slotFree) return hold(state, 'queued', 'slot', facts);
-    return advance({ ...state, step: 'work', notBefore: null, turn: null }, 'prompt', facts);
+    return advance({ ...state, step: 'work', notBefore: null, turn: null }, 'start', facts);
   },
 
   work(state, facts) {
     const { turn } = state;
-    if (facts.session === 'busy' || !turn) return proceed(state, facts);
-    if (turn.outcome === 'cancelled') return close(state, CANCELLED, facts);
+    if (facts.session === 'busy') return proceed(state, facts);
+    // With no turn at all, the feedback was withdrawn before it could start.
+    if (!turn || turn.outcome === 'cancelled') return close(state, CANCELLED, facts);
     if (turn.outcome === 'completed') {
       return advance({ ...state, step: 'check', check: { id: facts.checkId } }, 'check', facts);
     }
@@ -108,8 +110,8 @@ const STEPS: Record<'admit' | 'work' | 'check', (state: JobState, facts: Facts) 
     const resets = resetsAt ? Date.parse(resetsAt) : facts.now + DEFAULT_PARK_MS;
     const notBefore = resets > facts.now ? resets : facts.now + SHORTEST_PARK_MS;
     const resumeReason = 'A usage limit was reached, and has since been reset.';
-    const parked = { ...state, step: 'admit', notBefore, resumeReason } as const;
-    return { ...hold(parked, 'waiting', 'usage_limit', facts), effect: 'stop' };
+    const parked = { ...state, step: 'admit', notBefore, resumeReason, feedback: false } as const;
+    return { ...hold(parked, 'waiting', 'usage_limit', facts), effect: 'pause' };
   },
 
   check(state, facts) {
@@ -158,7 +160,7 @@ function failAttempt(state: JobState, error: Failure, facts: Facts): Decision {
     retriesLeft: state.retriesLeft - 1,
     resumeReason: error.message,
   };
-  return { state: retry, effect: 'stop' };
+  return { state: retry, effect: 'pause' };
 }
 
 function close(state: JobState, ending: Ending, facts: Facts): Decision {

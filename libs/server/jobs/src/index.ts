@@ -1,2 +1,3 @@
 export * from './jobs.module';
 export * from './reconciler';
+export * from './review.service';

@@ -1,4 +1,5 @@
 import {
+  CoveyError,
   hasEnded,
   type Acceptance,
   type Changes,
@@ -32,6 +33,18 @@ export type SlimJobRow = Omit<JobRow, keyof typeof BULKY>;
 
 export function stateOf({ status, step, progress }: SlimJobRow): JobState {
   return { ...progress, status, step };
+}
+
+export function requireUnreviewed({ review, mergingSince }: SlimJobRow): void {
+  if (review !== 'pending') {
+    throw new CoveyError('wrong_state', `This job has been ${review}. Submit another to go on.`);
+  }
+  if (mergingSince) {
+    throw new CoveyError(
+      'wrong_state',
+      'This job is being accepted, and its machine has yet to say how the merge went.',
+    );
+  }
 }
 
 export const COLUMNS: Record<JobColumn, Prisma.JobWhereInput> = {

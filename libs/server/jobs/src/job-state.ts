@@ -16,8 +16,7 @@ export type Ending = { status: 'succeeded' | 'failed' | 'cancelled'; error: Fail
 /**
  * Everything that the reconciler remembers about a job. Times are milliseconds since 1970.
  *
- * admit → work ⇄ check → close → done. A retry or a usage limit leads back to `admit`, and
- * feedback to `work`.
+ * admit → work ⇄ check → close → done. A retry, a usage limit or feedback leads back to `admit`.
  */
 export type JobState = {
   step: 'admit' | 'work' | 'check' | 'close' | 'done';
@@ -35,6 +34,8 @@ export type JobState = {
   /** In `admit`: why the previous attempt ended, and the earliest time for the next. */
   resumeReason: string | null;
   notBefore: number | null;
+  /** In `admit`: the prompt to start with is already queued. */
+  feedback: boolean;
   /** In `work`: how the latest turn ended. */
   turn: { outcome: TurnOutcome; error?: TurnFailure } | null;
   /** In `check`: the round that was asked for, and its verdict once that has come. */
@@ -57,6 +58,7 @@ export function firstState(limits: JobLimits): JobState {
     cancelRequested: false,
     resumeReason: null,
     notBefore: null,
+    feedback: false,
     turn: null,
     check: null,
     closing: null,
@@ -70,8 +72,13 @@ export function retried({ attempt, error }: JobState, limits: JobLimits): JobSta
 }
 
 /** A person sends a prompt. After the job has ended that is feedback, with fresh limits. */
-export function prompted(state: JobState, limits: JobLimits, now: number): JobState {
-  if (state.step !== 'done') return { ...state, step: 'work', check: null };
-  const { attempt } = state;
-  return { ...firstState(limits), attempt, step: 'work', status: 'running', clockSince: now };
+export function prompted(state: JobState, limits: JobLimits): JobState {
+  if (state.step === 'done')
+    return { ...firstState(limits), attempt: state.attempt, feedback: true };
+  return state.step === 'check' ? { ...state, step: 'work', check: null } : state;
+}
+
+/** Whether the prompts that people have queued must wait. A failed turn is dealt with first. */
+export function holdsPrompts({ step, turn }: JobState): boolean {
+  return step !== 'work' || turn?.outcome === 'failed';
 }

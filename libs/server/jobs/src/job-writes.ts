@@ -1,7 +1,7 @@
 import type { Prisma } from '@covey/server/platform';
 import type { SessionChange } from '@covey/server/sessions';
 import { resumesAt, stateOf, type JobRow, type SlimJobRow } from './job-row';
-import type { JobState } from './job-state';
+import { holdsPrompts, type JobState } from './job-state';
 
 // A job changes only under its session's lock, so these all take a change to that session.
 
@@ -27,6 +27,8 @@ export async function saveState(
   const { status, step, ...progress } = state;
   const endedAt = step === 'done' ? (job.endedAt ?? new Date()) : null;
   await updateJob(change, { ...data, status, step, progress, endedAt });
+
+  change.session.held = holdsPrompts(state);
 
   const before = stateOf(job);
   const { attempt, waitingFor, error } = state;

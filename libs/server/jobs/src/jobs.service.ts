@@ -34,6 +34,7 @@ import { Injectable } from '@nestjs/common';
 import {
   BULKY,
   COLUMNS,
+  requireUnreviewed,
   stateOf,
   toJob,
   toJobSummary,
@@ -42,7 +43,6 @@ import {
 } from './job-row';
 import { DEFAULT_LIMITS, firstState, retried } from './job-state';
 import { jobOf, saveState } from './job-writes';
-import { requireUnreviewed } from './session-observer';
 
 /** A job can name only jobs that exist already, so dependencies never form a cycle. */
 async function requireJobs(tx: Transaction, actor: Person, ids: string[]): Promise<void> {
@@ -76,7 +76,7 @@ export class JobsService {
     });
     const folder = await this.preflight(plan);
     const id = newId();
-    const draft = { ...plan.session, jobId: id, title: titleOf(prompt) };
+    const draft = { ...plan.session, jobId: id, title: titleOf(prompt), held: true };
     const limits = { ...DEFAULT_LIMITS, ...plan.limits };
     const { status, step, ...progress } = firstState(limits);
 
@@ -86,6 +86,7 @@ export class JobsService {
       async (change) => {
         const { id: sessionId, agent, hostId, config } = change.session;
         change.audit('job.submit', { jobId: id, agent, hostId, permissions: config.permissions });
+        if (plan.notice) change.append({ type: 'notice', level: 'warning', text: plan.notice });
         const images = await storeImages(change.tx, sessionId, request.images);
         const inPlace = folder?.repository === null;
         const data = {

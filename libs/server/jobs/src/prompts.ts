@@ -1,6 +1,9 @@
 import { LIMITS, type CommandResult } from '@covey/contracts';
+import type { Rows } from '@covey/server/platform';
 import type { Prompt, SessionChange, StoredImage } from '@covey/server/sessions';
 import type { JobRow } from './job-row';
+
+const MAX_ADDITIONS = 20;
 
 /** A fence longer than any run of backticks inside, so that the output can't end it. */
 function fenced(text: string): string {
@@ -20,26 +23,41 @@ export function checkReport({ command, exitCode, output }: CommandResult): strin
   ].join('\n\n');
 }
 
+/** What people have added to the job's prompt and not withdrawn: the latest, up to a prompt's size. */
+async function additions({ tx, session }: SessionChange, job: JobRow): Promise<Rows.Turn[]> {
+  const turns = await tx.turn.findMany({
+    where: { sessionId: session.id, origin: 'person', withdrawn: false, status: { not: 'queued' } },
+    orderBy: { promptSeq: 'desc' },
+    take: MAX_ADDITIONS,
+  });
+  let bytes = 0;
+  return turns
+    .filter(
+      ({ text }) => text !== job.prompt && (bytes += Buffer.byteLength(text)) <= LIMITS.promptBytes,
+    )
+    .reverse();
+}
+
 /** What starts an attempt: the job's own prompt at first, and later a request to go on. */
-export async function attemptPrompt({ tx, session }: SessionChange, job: JobRow): Promise<Prompt> {
-  const { resumeReason } = job.progress;
-  const latest = resumeReason
-    ? await tx.turn.findFirst({
-        where: { sessionId: session.id, origin: 'person' },
-        orderBy: { promptSeq: 'desc' },
-      })
-    : null;
-  if (!latest) {
-    return { text: job.prompt, images: job.images, origin: 'person', authorId: job.ownerId };
-  }
+export async function attemptPrompt(change: SessionChange, job: JobRow): Promise<Prompt> {
+  const { prompt, images, ownerId, progress } = job;
+  if (progress.resumeReason === null)
+    return { text: prompt, images, origin: 'person', authorId: ownerId };
+
+  const added = await additions(change, job);
+  const reason = progress.resumeReason.slice(0, LIMITS.previewBytes).toWellFormed();
   // An agent that never started has nothing to go on from.
-  if (!session.conversationId) {
-    return { text: job.prompt, images: job.images, origin: 'retry', authorId: null };
-  }
-  const text = [
-    `Your work on this task was interrupted: ${resumeReason?.slice(0, LIMITS.previewBytes).toWellFormed()}`,
-    'The files are as you left them. Go on until it is done. The request was:',
-    latest.text,
-  ].join('\n\n');
-  return { text, images: latest.images as StoredImage[], origin: 'retry', authorId: null };
+  const preface = change.session.conversationId
+    ? [
+        `Your work on this task was interrupted: ${reason}`,
+        'The files are as you left them. Go on until it is done. The task was:',
+      ]
+    : [];
+  const text = [...preface, prompt, ...added.map((turn) => `Added later:\n\n${turn.text}`)].join(
+    '\n\n',
+  );
+  const latestImages = added
+    .map((turn) => turn.images as StoredImage[])
+    .findLast(({ length }) => length > 0);
+  return { text, images: latestImages ?? images, origin: 'retry', authorId: null };
 }

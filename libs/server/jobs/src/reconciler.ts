@@ -2,6 +2,7 @@ import { CoveyError, toFailure, type Failure } from '@covey/contracts';
 import { HostCalls } from '@covey/server/hosts';
 import { Database, Log, SYSTEM, Timers, Wakeups } from '@covey/server/platform';
 import {
+  endProcesses,
   locate,
   runChecks,
   sendTurn,
@@ -48,15 +49,16 @@ export class JobReconciler {
   }
 
   private async reconcileAll(where: { id?: string }): Promise<void> {
+    const fullHosts = new Set<string>();
     for (const job of await readSnapshots(this.database.system, where)) {
-      await this.reconcile(job).catch((error: unknown) => {
+      await this.reconcile(job, fullHosts).catch((error: unknown) => {
         this.log.error('A job could not be reconciled', error, { jobId: job.id });
       });
     }
   }
 
-  private async reconcile(job: Snapshot, refusal?: Failure): Promise<void> {
-    const facts = { ...(await factsOf(this.database.system, job)), refusal };
+  private async reconcile(job: Snapshot, fullHosts: Set<string>, refusal?: Failure): Promise<void> {
+    const facts = { ...(await factsOf(this.database.system, job, fullHosts)), refusal };
     const decision = decide(stateOf(job), facts);
     if (decision) return this.apply(job, facts, decision);
 
@@ -72,7 +74,7 @@ export class JobReconciler {
   private async apply(job: Snapshot, facts: Facts, first: Decision): Promise<void> {
     const { result: state } = await this.store.change(SYSTEM, job.sessionId, async (change) => {
       if (change.session.revision !== job.session.revision) return undefined;
-      const lost = first.effect === 'prompt' && !(await this.claimSlot(change, job));
+      const lost = first.effect === 'start' && !(await this.claimSlot(change, job));
       const decision = lost ? decide(stateOf(job), { ...facts, slotFree: false }) : first;
       if (!decision) return undefined;
       await saveState(change, job, decision.state);
@@ -97,8 +99,10 @@ export class JobReconciler {
   ): Promise<void> {
     if (effect === 'stop') await stopAgent(change);
     if (effect === 'check' && state.check) runChecks(change, state.check.id, job.verify);
-    if (effect === 'prompt')
-      await sendTurn(change, await attemptPrompt(change, await jobOf(change)));
+    if (effect === 'pause') await endProcesses(change, 'stopping');
+    if (effect === 'start' && !state.feedback) {
+      await sendTurn(change, await attemptPrompt(change, await jobOf(change)), { ahead: true });
+    }
     if (effect === 'report_check') {
       const failure = (await jobOf(change)).checks.findLast(({ exitCode }) => exitCode !== 0);
       if (!failure) throw new Error('A failed round of checks has no failed command.');
@@ -122,7 +126,7 @@ export class JobReconciler {
       });
     } catch (error) {
       if (!(error instanceof CoveyError)) throw error;
-      if (error.code !== 'host_offline') await this.reconcile(job, toFailure(error));
+      if (error.code !== 'host_offline') await this.reconcile(job, new Set(), toFailure(error));
     }
   }
 

@@ -1,20 +1,57 @@
-import { CoveyError, type Acceptance, type Job } from '@covey/contracts';
-import { HostCalls, hostOffline } from '@covey/server/hosts';
-import type { Person } from '@covey/server/platform';
-import { TimelineService, type Blob, type SessionChange } from '@covey/server/sessions';
+import { CoveyError, toFailure, type Acceptance, type Job } from '@covey/contracts';
+import { CALL_DEADLINE_MS, HostCalls, HostOffline } from '@covey/server/hosts';
+import { Database, Log, SYSTEM, Timers, type Person } from '@covey/server/platform';
+import {
+  SessionStore,
+  TimelineService,
+  type Blob,
+  type SessionChange,
+} from '@covey/server/sessions';
 import { Injectable } from '@nestjs/common';
-import type { JobRow } from './job-row';
-import { updateJob } from './job-writes';
+import { requireUnreviewed, type JobRow } from './job-row';
+import { jobOf, updateJob } from './job-writes';
 import { JobsService } from './jobs.service';
-import { requireUnreviewed } from './session-observer';
 
+function requireReviewable(job: JobRow): void {
+  requireUnreviewed(job);
+  if (job.step !== 'done') {
+    throw new CoveyError('wrong_state', 'The job has not ended. Wait for it, or cancel it.');
+  }
+}
+
+async function recordVerdict(
+  change: SessionChange,
+  job: JobRow,
+  review: 'accepted' | 'rejected',
+  acceptance?: Acceptance,
+): Promise<void> {
+  await updateJob(change, { review, acceptance, mergingSince: null });
+  change.append({ type: 'job.reviewed', jobId: job.id, review });
+  change.audit('job.review', { jobId: job.id, review });
+  if (change.session.lastCommand > 0 && !job.inPlace) {
+    change.command({ type: 'discard', deleteBranch: review === 'rejected' });
+  }
+}
+
+/**
+ * Accepting is three steps: note that a merge has begun, have the host merge, and record how it
+ * went. A host answers the same when it is asked again, so a lost answer is made up for by asking.
+ */
 @Injectable()
 export class ReviewService {
   constructor(
     private readonly jobs: JobsService,
     private readonly timeline: TimelineService,
+    private readonly store: SessionStore,
     private readonly calls: HostCalls,
+    private readonly database: Database,
+    private readonly timers: Timers,
+    private readonly log: Log,
   ) {}
+
+  start(): void {
+    this.timers.resync('Finishing merges', () => this.finishMerges());
+  }
 
   /** Stored with the job, so it can be read while the machine is away. */
   async diff(actor: Person, id: string): Promise<Blob> {
@@ -31,47 +68,76 @@ export class ReviewService {
     return { data: Buffer.from(text), mimeType: null };
   }
 
-  accept(actor: Person, id: string): Promise<Job> {
-    return this.review(actor, id, 'accepted');
+  async accept(actor: Person, id: string): Promise<Job> {
+    let isFirstCall = false;
+    const marked = await this.jobs.edit(actor, id, async (change, job) => {
+      if (job.review === 'accepted' || job.mergingSince) return;
+      requireReviewable(job);
+      const host = await change.tx.host.findUniqueOrThrow({ where: { id: change.session.hostId } });
+      // It ended without its machine, which has yet to save the work.
+      if (change.session.phase !== 'stopped') throw new HostOffline(host);
+      if (job.workspace?.kind === 'in_place') return recordVerdict(change, job, 'accepted');
+      if (!job.changes) {
+        throw new CoveyError(
+          'wrong_state',
+          'The job left no work to accept. Retry it, or reject it.',
+        );
+      }
+      isFirstCall = true;
+      await updateJob(change, { mergingSince: new Date() });
+    });
+    if (marked.review === 'accepted') return marked;
+    await this.merge(marked.sessionId, isFirstCall);
+    return this.jobs.get(actor, id);
   }
 
   reject(actor: Person, id: string): Promise<Job> {
-    return this.review(actor, id, 'rejected');
-  }
-
-  private review(actor: Person, id: string, review: 'accepted' | 'rejected'): Promise<Job> {
     return this.jobs.edit(actor, id, async (change, job) => {
-      if (job.review === review) return;
-      requireUnreviewed(job);
-      if (job.step !== 'done') {
-        throw new CoveyError('wrong_state', 'The job has not ended. Wait for it, or cancel it.');
-      }
-      // The lock is held through the merge, so that feedback can't change what is being merged.
-      const acceptance = review === 'accepted' ? await this.merge(change, job) : undefined;
-      await updateJob(change, { review, acceptance });
-      change.append({ type: 'job.reviewed', jobId: id, review });
-      change.audit('job.review', { jobId: id, review }, actor.id);
-      if (change.session.lastCommand > 0 && !job.inPlace) {
-        change.command({ type: 'discard', deleteBranch: review === 'rejected' });
-      }
+      if (job.review === 'rejected') return;
+      requireReviewable(job);
+      await recordVerdict(change, job, 'rejected');
     });
   }
 
-  private async merge(
-    { tx, session }: SessionChange,
-    job: JobRow,
-  ): Promise<Acceptance | undefined> {
-    const host = await tx.host.findUniqueOrThrow({ where: { id: session.hostId } });
-    // It ended without its machine, which has yet to save the work.
-    if (session.phase !== 'stopped') throw hostOffline(host);
-    if (job.workspace?.kind === 'in_place') return undefined;
-    if (!job.changes) {
-      throw new CoveyError(
-        'wrong_state',
-        'The job left no work to accept. Retry it, or reject it.',
+  private async merge(sessionId: string, isFirstCall: boolean): Promise<void> {
+    const { host, jobId, dir, title } = await this.database.system.session.findUniqueOrThrow({
+      where: { id: sessionId },
+      include: { host: true },
+    });
+    let acceptance: Acceptance;
+    try {
+      acceptance = await this.calls.call(host, 'accept', {
+        jobId: jobId ?? '',
+        dir,
+        title: title ?? '',
+      });
+    } catch (error) {
+      if (error instanceof HostOffline && !host.revokedAt && (error.mayHaveActed || !isFirstCall)) {
+        throw new CoveyError(error.code, `${error.message} The merge is finished when it is back.`);
+      }
+      await this.store.change(SYSTEM, sessionId, (change) =>
+        updateJob(change, { mergingSince: null }),
       );
+      throw error;
     }
-    const title = session.title ?? job.id;
-    return this.calls.call(host, 'accept', { jobId: job.id, dir: session.dir, title });
+    await this.store.change(SYSTEM, sessionId, async (change) => {
+      const job = await jobOf(change);
+      if (job.review === 'pending' && job.step === 'done')
+        await recordVerdict(change, job, 'accepted', acceptance);
+    });
+  }
+
+  /** Asks again about each merge that nobody can still be waiting for. */
+  private async finishMerges(): Promise<void> {
+    const due = await this.database.system.job.updateManyAndReturn({
+      where: { mergingSince: { lt: new Date(Date.now() - CALL_DEADLINE_MS.accept) } },
+      data: { mergingSince: new Date() },
+      select: { id: true, sessionId: true },
+    });
+    for (const { id, sessionId } of due) {
+      this.merge(sessionId, false).catch((error: unknown) => {
+        this.log.warn('A merge could not be finished', { jobId: id, code: toFailure(error).code });
+      });
+    }
   }
 }

@@ -3,15 +3,9 @@ import { HostHooks } from '@covey/server/hosts';
 import { Database, Wakeups } from '@covey/server/platform';
 import { SessionHooks, type JobHooks, type SessionChange } from '@covey/server/sessions';
 import { Injectable } from '@nestjs/common';
-import { stateOf, type JobRow } from './job-row';
+import { requireUnreviewed, stateOf } from './job-row';
 import { prompted } from './job-state';
 import { jobOf, saveState, updateJob } from './job-writes';
-
-export function requireUnreviewed({ review }: JobRow): void {
-  if (review !== 'pending') {
-    throw new CoveyError('wrong_state', `This job has been ${review}. Submit another to go on.`);
-  }
-}
 
 /** Writes what happens in a job's session into the job, for the reconciler to act on. */
 @Injectable()
@@ -34,16 +28,13 @@ export class SessionObserver implements JobHooks {
     const job = await jobOf(change);
     const state = stateOf(job);
     requireUnreviewed(job);
-    if (state.step === 'admit') {
-      throw new CoveyError('wrong_state', 'The job is not at work yet. Send this when it is.');
-    }
     if (state.step === 'close' || (state.cancelRequested && state.step !== 'done')) {
       throw new CoveyError('wrong_state', 'The job is just ending. Send this again in a moment.');
     }
     if (state.step === 'done' && !change.session.conversationId) {
       throw new CoveyError('wrong_state', 'The agent never got the job’s prompt. Retry the job.');
     }
-    await saveState(change, job, prompted(state, job.limits, Date.now()));
+    await saveState(change, job, prompted(state, job.limits));
   }
 
   async stopping(change: SessionChange): Promise<void> {
@@ -65,6 +56,8 @@ export class SessionObserver implements JobHooks {
       }
       case 'turn.ended': {
         const job = await jobOf(change);
+        // In any other step, this is the end of an attempt that has been superseded.
+        if (job.step !== 'work') return;
         const { outcome, error, result } = event;
         const data = result ? { result } : {};
         return saveState(change, job, { ...stateOf(job), turn: { outcome, error } }, data);

@@ -26,7 +26,7 @@ export async function readSnapshots(
 
 function activityOf(session: SessionRow): Facts['session'] {
   if (isStopping(session)) return 'stopping';
-  if (session.activeTurnId || session.queuedTurns > 0) return 'busy';
+  if (session.activeTurnId) return 'busy';
   return session.phase === 'stopped' ? 'stopped' : 'idle';
 }
 
@@ -50,7 +50,12 @@ export async function isSlotFree(tx: Transaction, job: Snapshot): Promise<boolea
   return taken < ((host.info as HostInfo | null)?.maxJobs ?? 1) && !(job.inPlace && clashes > 0);
 }
 
-export async function factsOf(tx: Transaction, job: Snapshot): Promise<Facts> {
+/** `fullHosts` spares each of a long queue's jobs the count that the first one has made. */
+export async function factsOf(
+  tx: Transaction,
+  job: Snapshot,
+  fullHosts: Set<string>,
+): Promise<Facts> {
   const { session, step, dependsOn, limits, progress } = job;
   const admitting = step === 'admit';
   const dependencies =
@@ -60,6 +65,10 @@ export async function factsOf(tx: Transaction, job: Snapshot): Promise<Facts> {
           select: { id: true, status: true },
         })
       : [];
+  // Counted again under the host's lock before a job starts, so a first look can assume room.
+  const wasFull = admitting && progress.waitingFor === 'slot';
+  const slotFree = !wasFull || (!fullHosts.has(session.hostId) && (await isSlotFree(tx, job)));
+  if (!slotFree && !job.inPlace) fullHosts.add(session.hostId);
   return {
     now: Date.now(),
     limits,
@@ -68,8 +77,7 @@ export async function factsOf(tx: Transaction, job: Snapshot): Promise<Facts> {
     needsPerson: session.approvals.length > 0 && !isStopping(session),
     dependencies,
     located: session.projectId !== null,
-    // Counted again under the host's lock before a job starts, so a first look can assume room.
-    slotFree: !admitting || progress.waitingFor !== 'slot' || (await isSlotFree(tx, job)),
+    slotFree,
     checkId: newId(),
   };
 }

@@ -18,6 +18,7 @@ type Listener = (message: never) => void;
 export class Bus implements OnApplicationShutdown {
   private readonly origin = newId();
   private readonly listeners = new Map<string, Set<Listener>>();
+  private readyAt = 0;
   private readonly publisher: Redis;
   private readonly subscriber: Redis;
 
@@ -28,7 +29,10 @@ export class Bus implements OnApplicationShutdown {
     const options = { enableOfflineQueue: false, autoResubscribe: false, commandTimeout: 5000 };
     this.publisher = connectRedis(config, log, options);
     this.subscriber = connectRedis(config, log, options);
-    this.subscriber.on('ready', () => void this.listenTo([...this.listeners.keys()]));
+    this.subscriber.on('ready', () => {
+      this.readyAt = Date.now();
+      void this.listenTo([...this.listeners.keys()]);
+    });
     this.subscriber.on('message', (channel: string, text: string) => {
       if (text.startsWith(this.origin)) return;
       this.deliver(channel, JSON.parse(text.slice(this.origin.length)));
@@ -37,6 +41,11 @@ export class Bus implements OnApplicationShutdown {
 
   get connected(): boolean {
     return this.publisher.status === 'ready' && this.subscriber.status === 'ready';
+  }
+
+  /** Whether other processes' messages may have been missed since then. */
+  wasDownSince(time: number): boolean {
+    return !this.connected || this.readyAt >= time;
   }
 
   publish<Message>(channel: Channel<Message>, message: Message): void {

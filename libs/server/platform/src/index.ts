@@ -3,6 +3,7 @@ export * from './bus';
 export * from './changes';
 export * from './config';
 export * from './database/database';
+export * from './database/outage';
 export { Prisma } from './database/prisma/client';
 export type * as Rows from './database/prisma/client';
 export * from './http/endpoint';

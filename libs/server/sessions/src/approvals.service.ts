@@ -1,5 +1,5 @@
 import { CoveyError, type Answer, type Approval, type List } from '@covey/contracts';
-import { addProjectRule } from '@covey/server/identity';
+import { addProjectRule, RulesService } from '@covey/server/identity';
 import { Database, found, type Person, type Transaction } from '@covey/server/platform';
 import { Injectable } from '@nestjs/common';
 import { checkAnswer } from './answer';
@@ -33,6 +33,7 @@ export class ApprovalsService {
   constructor(
     private readonly database: Database,
     private readonly store: SessionStore,
+    private readonly rules: RulesService,
   ) {}
 
   async list(actor: Person, sessionId?: string): Promise<List<Approval>> {
@@ -55,7 +56,7 @@ export class ApprovalsService {
 
   async answer(actor: Person, id: string, answer: Answer): Promise<Approval> {
     const { sessionId } = await this.get(actor, id);
-    const { result } = await this.store.change(actor, sessionId, async (change) => {
+    const { result, session } = await this.store.change(actor, sessionId, async (change) => {
       const { tx, session } = change;
       // Read again under the session's lock, so that of two answers the second sees the first.
       const approval = await readApproval(tx, actor, id);
@@ -82,6 +83,8 @@ export class ApprovalsService {
       change.noticeable = true;
       return { ...approval, ...data };
     });
+    if (answer.remember === 'project' && session.projectId)
+      await this.rules.announce(session.projectId);
     return result;
   }
 }

@@ -1,7 +1,7 @@
 import { CoveyError, type HostFrameOf } from '@covey/contracts';
 import { HostHooks, type SessionTraffic } from '@covey/server/hosts';
-import { Bus, Database, notFound, SYSTEM } from '@covey/server/platform';
-import { Injectable } from '@nestjs/common';
+import { Bus, Database, notFound, SYSTEM, Timers } from '@covey/server/platform';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { ingest } from './ingest';
 import { markStopped, stopAgent } from './lifecycle';
 import { recapOf } from './recap';
@@ -10,15 +10,20 @@ import { SessionStore } from './session-store';
 
 /** Takes in what hosts report. A host affects only the sessions that were placed on it. */
 @Injectable()
-export class HostTraffic implements SessionTraffic {
+export class HostTraffic implements SessionTraffic, OnApplicationBootstrap {
   constructor(
     private readonly store: SessionStore,
     private readonly database: Database,
     private readonly bus: Bus,
+    private readonly timers: Timers,
     hooks: HostHooks,
   ) {
     hooks.traffic = this;
-    hooks.onRevoked.push((hostId) => this.abandon(hostId));
+    hooks.onRevoked.push(() => this.abandonRevoked());
+  }
+
+  onApplicationBootstrap(): void {
+    this.timers.resync('Ending revoked machines’ sessions', () => this.abandonRevoked());
   }
 
   async commit(hostId: string, batch: HostFrameOf<'batch'>): Promise<boolean> {
@@ -44,9 +49,9 @@ export class HostTraffic implements SessionTraffic {
   }
 
   /** A revoked machine stops its own sessions, but can no longer say so. */
-  private async abandon(hostId: string): Promise<void> {
+  private async abandonRevoked(): Promise<void> {
     const sessions = await this.database.system.session.findMany({
-      where: { hostId, phase: { not: 'stopped' } },
+      where: { host: { revokedAt: { not: null } }, phase: { not: 'stopped' } },
       select: { id: true },
     });
     for (const { id } of sessions) {

@@ -1,6 +1,6 @@
 export { storeImages, type Blob, type StoredImage } from './blobs';
 export * from './download';
-export { runChecks, stopAgent } from './lifecycle';
+export { endProcesses, runChecks, stopAgent } from './lifecycle';
 export * from './placement';
 export * from './session-change';
 export * from './session-hooks';

@@ -24,13 +24,18 @@ export function runChecks(change: SessionChange, checkId: string, commands: stri
   change.command({ type: 'check', checkId, commands });
 }
 
-/** Ends every process. A restart keeps the queued prompts, and a stop cancels them. */
-export async function stopAgent(
+/** Ends every process, and cancels the prompts that wait. */
+export async function stopAgent(change: SessionChange): Promise<void> {
+  await cancelQueuedTurns(change);
+  await endProcesses(change, 'stopping');
+}
+
+/** Ends every process, but keeps the prompts that wait. */
+export async function endProcesses(
   change: SessionChange,
-  phase: 'stopping' | 'restarting' = 'stopping',
+  phase: 'stopping' | 'restarting',
 ): Promise<void> {
   const { tx, session } = change;
-  if (phase === 'stopping') await cancelQueuedTurns(change);
   if (session.phase === 'stopped' || session.lastCommand === 0) {
     session.phase = 'stopped';
     if (phase === 'restarting') openAgent(change);

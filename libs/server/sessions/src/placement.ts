@@ -21,6 +21,8 @@ import { NO_USAGE } from './usage';
 export interface Plan {
   host: Rows.Host;
   limits: Limits;
+  /** For the timeline, when the profile is not followed to the letter. */
+  notice?: string;
   session: Prisma.SessionUncheckedCreateInput & { id: string };
 }
 
@@ -38,15 +40,17 @@ export async function planSession(
   // A model or mode belongs to one agent, so it does not outlast a change of agent.
   const own = agent === settings?.agent ? settings : undefined;
   const limits = { ...settings?.limits, ...request.limits };
-  const mcpServers = settings?.mcpServers ?? [];
+  const { mcpServers = [], rules = [], permissions = 'edits' } = settings ?? {};
+  // A machine belongs to its owner, so what somebody else wrote can only ask for more care.
+  const foreign = profile !== undefined && profile.authorId !== host.ownerId;
   const config: SessionConfig = {
     model: request.model ?? own?.model,
     mode: request.mode ?? own?.mode,
     instructions: settings?.instructions,
-    permissions: request.permissions ?? settings?.permissions ?? 'edits',
-    rules: settings?.rules ?? [],
+    permissions: request.permissions ?? (foreign && permissions === 'auto' ? 'edits' : permissions),
+    rules: foreign ? rules.filter(({ effect }) => effect === 'deny') : rules,
     mcpServers,
-    mcpNeedsApproval: mcpServers.length > 0 && profile?.authorId !== host.ownerId,
+    mcpNeedsApproval: foreign && mcpServers.length > 0,
     maxCostUsd: limits.maxCostUsd,
   };
   const session = {
@@ -62,7 +66,13 @@ export async function planSession(
     phase: 'starting',
     usage: NO_USAGE,
   } as const;
-  return { host, limits, session };
+  const tightened =
+    config.rules.length < rules.length ||
+    config.permissions !== (request.permissions ?? permissions);
+  const notice = tightened
+    ? `Somebody else wrote the profile "${profile?.name}", so its allow rules and "auto" don’t hold on your machine. Save a copy as your own to use them.`
+    : undefined;
+  return { host, limits, session, notice };
 }
 
 /** A profile brings its team with it, unless the request names one. */

@@ -20,7 +20,7 @@ import {
 } from '@covey/server/platform';
 import { Injectable } from '@nestjs/common';
 import { storeImages } from './blobs';
-import { openAgent, stopAgent, updateAgent } from './lifecycle';
+import { endProcesses, openAgent, stopAgent, updateAgent } from './lifecycle';
 import { locate, planSession, requireUsable } from './placement';
 import { readSession, visibleTo } from './session-access';
 import type { SessionChange } from './session-change';
@@ -61,9 +61,11 @@ export class SessionsService {
     const { prompt: text, images } = request;
     if (!text && images.length > 0)
       throw new CoveyError('invalid_request', 'Images need a prompt.');
-    const { host, session: draft } = await this.database.as(actor, (tx) =>
-      planSession(tx, actor, request),
-    );
+    const {
+      host,
+      notice,
+      session: draft,
+    } = await this.database.as(actor, (tx) => planSession(tx, actor, request));
     const folder = await this.calls.call(host, 'preflight', { agent: draft.agent, dir: draft.dir });
     const { session } = await this.store.create(
       actor,
@@ -71,6 +73,7 @@ export class SessionsService {
       async (change) => {
         const { agent, hostId, config } = change.session;
         change.audit('session.start', { agent, hostId, permissions: config.permissions });
+        if (notice) change.append({ type: 'notice', level: 'warning', text: notice });
         if (text) await sendFrom(change, actor, { text, images });
         else openAgent(change);
       },
@@ -122,7 +125,7 @@ export class SessionsService {
       }
       await requireUsable(change.tx, actor, change.session);
       change.audit('session.restart', {}, actor.id);
-      await stopAgent(change, 'restarting');
+      await endProcesses(change, 'restarting');
     });
   }
 
@@ -152,6 +155,10 @@ export class SessionsService {
           'turn',
           turnId,
         );
+      await change.tx.turn.updateMany({
+        where: { sessionId: id, id: turnId, status: { in: ['queued', 'running'] } },
+        data: { withdrawn: true },
+      });
       await cancelQueuedTurns(change, turnId);
       const active = change.session.activeTurnId;
       if (active && (turnId ?? active) === active)

@@ -17,15 +17,22 @@ export function toTurn({ id, sessionId, status, result, error, promptSeq }: Rows
 }
 
 function isFree({ session }: SessionChange): boolean {
-  return !session.activeTurnId && !isStopping(session);
+  return !session.activeTurnId && !session.held && !isStopping(session);
 }
 
-/** The one way to make an agent work. The turn starts at once, or after those before it. */
-export async function sendTurn(change: SessionChange, prompt: Prompt): Promise<Turn> {
+/**
+ * The one way to make an agent work. The turn starts at once, or after those before it. With
+ * `ahead`, it passes those that are queued.
+ */
+export async function sendTurn(
+  change: SessionChange,
+  prompt: Prompt,
+  { ahead = false } = {},
+): Promise<Turn> {
   const { tx, session } = change;
   const { text, images, origin } = prompt;
   const id = newId();
-  const queued = !isFree(change) || session.queuedTurns > 0;
+  const queued = !isFree(change) || (session.queuedTurns > 0 && !ahead);
   const promptSeq = change.append({ type: 'prompt', turnId: id, ...prompt, queued });
   const status = queued ? 'queued' : 'running';
   const turn = { id, sessionId: session.id, promptSeq, status } as const;

@@ -12,10 +12,14 @@ import { Viewer, type ViewerServices } from './viewer';
 
 const viewerCount = new Gauge({ name: 'covey_viewers', help: 'Stream sockets on this process.' });
 
+/** Covers slow commits, clocks that differ, and processes that find Redis again later than this one. */
+const NOTICE_SLACK_MS = 5000;
+
 @Injectable()
 export class ViewerGateway {
   private readonly viewers = new Set<Viewer>();
   private readonly services: ViewerServices;
+  private noticesCheckedAt = Date.now();
 
   constructor(
     private readonly authenticator: Authenticator,
@@ -32,6 +36,7 @@ export class ViewerGateway {
 
   start(): void {
     this.timers.resync('Checking viewers', () => this.resync());
+    this.timers.resync('Repeating notices', () => this.repeatNotices());
   }
 
   /** Refuses with a close code, because a browser can't see the status of a refused upgrade. */
@@ -52,6 +57,28 @@ export class ViewerGateway {
     } finally {
       socket.resume();
     }
+  }
+
+  /** While Redis is away, what has changed is read from Postgres. */
+  private async repeatNotices(): Promise<void> {
+    const now = Date.now();
+    const since = this.noticesCheckedAt - NOTICE_SLACK_MS;
+    if (this.viewers.size > 0 && this.services.bus.wasDownSince(since)) {
+      const byPerson = Map.groupBy(this.viewers, ({ actor }) =>
+        actor.kind === 'person' ? actor.id : '',
+      );
+      const changed = await this.database.system.session.findMany({
+        where: { ownerId: { in: [...byPerson.keys()] }, updatedAt: { gte: new Date(since) } },
+        select: { id: true, ownerId: true, jobId: true },
+      });
+      for (const { id, ownerId, jobId } of changed) {
+        for (const viewer of byPerson.get(ownerId) ?? []) {
+          viewer.tell({ resource: 'session', id });
+          if (jobId) viewer.tell({ resource: 'job', id: jobId });
+        }
+      }
+    }
+    this.noticesCheckedAt = now;
   }
 
   /** Ends sockets whose token has gone, and catches up the viewers that a lost message left behind. */

@@ -1,4 +1,12 @@
-import { CLOSE, CoveyError, toFailure, ViewerMessage, type StreamMessage } from '@covey/contracts';
+import {
+  CLOSE,
+  CoveyError,
+  toFailure,
+  ViewerMessage,
+  type Change,
+  type StreamMessage,
+  type TimelineEvent,
+} from '@covey/contracts';
 import type { HostCalls } from '@covey/server/hosts';
 import {
   changesOf,
@@ -19,6 +27,24 @@ import { Watch } from './watch';
 const CONGESTED_BYTES = 1024 * 1024;
 const MAX_WATCHES = 200;
 const PAGE = 1000;
+
+/** A viewer on a slow link takes a long silence for a dead one, and would never get a large page. */
+const PIECE_LENGTH = 64 * 1024;
+
+function inPieces(message: StreamMessage): StreamMessage[] {
+  if (message.type !== 'events' || message.items.length === 1) return [message];
+  const pieces: TimelineEvent[][] = [];
+  let length = Infinity;
+  for (const event of message.items) {
+    if (length >= PIECE_LENGTH) {
+      pieces.push([]);
+      length = 0;
+    }
+    pieces.at(-1)?.push(event);
+    length += JSON.stringify(event).length;
+  }
+  return pieces.map((items) => ({ ...message, items }));
+}
 
 export interface ViewerServices {
   sessions: SessionsService;
@@ -45,6 +71,11 @@ export class Viewer {
     socket.once('close', () => this.inTurn(async () => this.end()));
   }
 
+  tell(change: Change): void {
+    if (this.socket.bufferedAmount < CONGESTED_BYTES)
+      void this.send({ type: 'changed', ...change });
+  }
+
   private receive(text: string): void {
     let message: ViewerMessage;
     try {
@@ -68,10 +99,9 @@ export class Viewer {
 
   private async followChanges(): Promise<void> {
     if (this.actor.kind !== 'person') return;
-    this.unsubscribe = await this.services.bus.subscribe(changesOf(this.actor.id), (change) => {
-      if (this.socket.bufferedAmount < CONGESTED_BYTES)
-        void this.send({ type: 'changed', ...change });
-    });
+    this.unsubscribe = await this.services.bus.subscribe(changesOf(this.actor.id), (change) =>
+      this.tell(change),
+    );
   }
 
   private async watch(sessionId: string, cursor: number): Promise<void> {
@@ -82,7 +112,8 @@ export class Viewer {
     const { hostId } = await sessions.get(this.actor, sessionId);
     const watch = new Watch(sessionId, hostId, cursor, {
       read: (after) => timeline.events(this.actor, sessionId, { after, limit: PAGE }),
-      send: (message) => this.send(message),
+      send: async (message) =>
+        void (await Promise.all(inPieces(message).map((piece) => this.send(piece)))),
       isCongested: () => this.socket.bufferedAmount >= CONGESTED_BYTES,
       fail: (error) => this.fail(error, sessionId),
     });

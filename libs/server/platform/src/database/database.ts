@@ -7,8 +7,8 @@ import { PrismaClient, type Prisma } from './prisma/client';
 
 export type Transaction = Prisma.TransactionClient;
 
-/** A transaction may wait for a host to merge a branch. */
-const TRANSACTION = { maxWait: 30_000, timeout: 90_000 };
+/** Prisma's defaults refuse a burst of requests that the pool would get through in a few seconds. */
+const TRANSACTION = { maxWait: 30_000, timeout: 30_000 };
 
 /** Beyond this, a statement's text depends on the length of a list, so there is no end of them. */
 const MAX_PREPARED_ARGUMENTS = 32;

@@ -17,15 +17,37 @@ const CREATE_HISTORY = `
     applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
+const TABLES = `
+  SELECT relname AS name FROM pg_class
+  WHERE relkind IN ('r', 'p') AND relnamespace = current_schema()::regnamespace
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = pg_class.oid AND deptype = 'e')
+  ORDER BY relname`;
+
+/** A developer's shell often has DATABASE_URL set for their own application. */
+async function refuseAnothersDatabase(client: pg.Client): Promise<void> {
+  const tables = (await client.query<{ name: string }>(TABLES)).rows.map(({ name }) => name);
+  const [first] = tables.filter((name) => name !== '_prisma_migrations');
+  if (!first || (tables.includes('_prisma_migrations') && tables.includes('principals'))) return;
+  throw new Error(
+    `The database in DATABASE_URL holds tables that are not Covey’s, such as "${first}", so it was left alone.`,
+  );
+}
+
 /** Applies what is missing, each migration whole or not at all. Any number may run at once. */
 export async function migrate(databaseUrl: string, folder: string): Promise<void> {
   const entries = await readdir(folder, { withFileTypes: true });
   const names = entries.filter((entry) => entry.isDirectory()).map((entry) => entry.name);
 
   const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 10_000 });
-  await client.connect();
+  await client.connect().catch((cause: NodeJS.ErrnoException) => {
+    throw new Error(
+      `The database in DATABASE_URL can’t be used (${cause.message || cause.code}).`,
+      { cause },
+    );
+  });
   try {
     await client.query(`SELECT pg_advisory_lock(hashtext('covey:migrate'))`);
+    await refuseAnothersDatabase(client);
     await client.query(CREATE_HISTORY);
     const history = await client.query<{ name: string; checksum: string }>(
       'SELECT migration_name AS name, checksum FROM _prisma_migrations',
@@ -35,7 +57,7 @@ export async function migrate(databaseUrl: string, folder: string): Promise<void
     if (unknown) {
       throw new Error(
         `The database has the migration "${unknown}", which this Covey does not know. ` +
-          'It belongs to a newer Covey or to another program. Upgrade, or check DATABASE_URL.',
+          'A newer Covey has used it, so upgrade this one.',
       );
     }
 
