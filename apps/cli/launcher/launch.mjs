@@ -1,11 +1,23 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { ensureEnvironment } from './environments.mjs';
 import { handOver } from './hand-over.mjs';
 import { buildStamp, dist, homeFolder, isCheckout, root, toolsFolder } from './places.mjs';
 
 /** A supervisor lives long and does little, so memory matters more than speed. */
 const SUPERVISOR_FLAGS = ['--optimize-for-size', '--liftoff-only'];
+
+/** These start Covey's other programs, or look at them, so they need the Node that it provisions. */
+const STACK_COMMANDS = ['up', 'down', 'enroll', 'doctor'];
+
+/**
+ * Whether this Node can run the command itself, which spares it the start of a second.
+ * @param {string | undefined} command
+ */
+function isSelfSufficient(command = '') {
+  return parseInt(process.versions.node) >= 24 && !STACK_COMMANDS.includes(command);
+}
 
 /**
  * Runs the CLI on Node 24, first installing and building what it lacks.
@@ -29,6 +41,10 @@ export function launch(args) {
       throw new Error(
         'This copy of Covey was never built, because npm ran no scripts. Install it again with --ignore-scripts=false.',
       );
+    }
+    if (isSelfSufficient(command) && existsSync(isCheckout ? buildStamp : cli)) {
+      process.argv[1] = cli;
+      return void (await import(pathToFileURL(cli).href));
     }
     const environment = await ensureEnvironment(tools, command === 'up' ? 'server' : 'client');
     // Other commands must be quick, and must match a Covey that is running.

@@ -28,7 +28,7 @@ fs.copyFileSync('libs/cli.mjs', 'dist/cli.mjs');
 console.log('noise');
 `;
 const CLI = `
-const [command, value] = process.argv.slice(2);
+const [command, value] = process.argv.slice(2).filter((arg) => arg !== 'doctor');
 const { COVEY_HOME, COVEY_TOOLS, PATH } = process.env;
 if (command === 'wait') setInterval(() => {}, 1000);
 if (value === 'graceful') process.on('SIGTERM', () => process.exit(42));
@@ -171,7 +171,7 @@ test('an installed copy that was never built says why', async () => {
 });
 
 test('the exit code passes through', async () => {
-  expect((await launch(['exit', '2'])).code).toBe(2);
+  expect((await launch(['doctor', 'exit', '2'])).code).toBe(2);
 });
 
 test.each([
@@ -179,10 +179,17 @@ test.each([
   ['SIGINT', 'default', { signal: 'SIGINT' }],
   ['SIGHUP', 'default', { signal: 'SIGHUP' }],
 ])('%s reaches the CLI, and the launcher ends as that does', async (signal, handling, ending) => {
-  const running = launch(['wait', handling]);
+  const running = launch(['doctor', 'wait', handling]);
   const [output] = await once(running.child.stdout, 'data');
   running.child.kill(signal);
 
   expect(await running).toMatchObject(ending);
   expect(() => process.kill(JSON.parse(output).pid, 0)).toThrow('ESRCH');
+});
+
+test('a Node that is new enough runs a client command itself, once Covey is built', async () => {
+  await launch(['doctor']);
+  const running = launch(['exit', '2']);
+  const { code, stdout } = await running;
+  expect([code, JSON.parse(stdout).pid]).toEqual([2, running.child.pid]);
 });

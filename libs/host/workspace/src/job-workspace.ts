@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CoveyError, type CommandResult } from '@covey/contracts';
 import type { Reporter } from '@covey/host/machine';
@@ -46,7 +46,9 @@ export class JobWorkspace {
    */
   reserve(): Promise<{ cwd: string; root: string; env: NodeJS.ProcessEnv }> {
     return this.inTurn(async () => {
-      const worktree = await this.attach();
+      const worktree = await this.pin();
+      // Registering the worktree can wait for `prepare`, so that it overlaps the agent's start.
+      if (worktree) mkdirSync(worktree.cwd, { recursive: true, mode: 0o700 });
       const { dir } = this.options;
       return {
         cwd: worktree?.cwd ?? dir,
@@ -205,14 +207,18 @@ export class JobWorkspace {
       : undefined;
   }
 
-  /** The job's worktree, made if this is the first call. Undefined for a job that runs in place. */
-  private async attach(): Promise<Worktree | undefined> {
+  /** The job's worktree, whose start the first call fixes. Undefined for a job that runs in place. */
+  private async pin(): Promise<Worktree | undefined> {
     const { dir, env } = this.options;
     if (!this.files.read()) {
       const checkout = await findCheckout(dir, env);
       this.files.write(checkout ? await newRecord(checkout, env) : { kind: 'in_place' });
     }
-    const worktree = this.load();
+    return this.load();
+  }
+
+  private async attach(): Promise<Worktree | undefined> {
+    const worktree = await this.pin();
     await worktree?.attach();
     return worktree;
   }
