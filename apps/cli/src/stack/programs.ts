@@ -9,10 +9,10 @@ import { readIfPresent } from '@covey/host/machine';
 export const CLI = String(process.argv[1]);
 
 /**
- * V8 would let each process's young generation grow to tens of megabytes, and spend as many on
- * optimizing Prisma's WebAssembly, which runs only once for each kind of query.
+ * V8 would let each process's heap grow to several times what it holds, and keep that. It would also
+ * spend tens of megabytes on optimizing Prisma's WebAssembly, which runs once for each kind of query.
  */
-const FRUGAL = ['--max-semi-space-size=2', '--liftoff-only'];
+const FRUGAL = ['--max-semi-space-size=2', '--heap-growing-percent=20', '--liftoff-only'];
 
 export function programCommand(name: string, ...args: string[]): [string, ...string[]] {
   return [process.execPath, ...FRUGAL, join(dirname(CLI), `${name}.mjs`), ...args];

@@ -15,7 +15,7 @@ const NODE_FLAGS = [
 ];
 
 /** A spare started at once would compete for the processor with the session that took the last. */
-const SPARE_DELAY_MS = 250;
+const SPARE_DELAY_MS = 500;
 /** A keeper that has not answered by then is replaced, or its session would wait for ever. */
 const LAUNCH_DEADLINE_MS = 30_000;
 const LOG_BYTES = 8 * 1024 * 1024;

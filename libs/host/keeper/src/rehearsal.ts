@@ -12,6 +12,8 @@ export function rehearse(home: string, tools: string): void {
   encodeRecord({ kind: 'ack', seq: 1 });
   encodeRecord({ kind: 'token', hash: createHash('sha256').update(randomBytes(1)).digest('hex') });
   encodeRecord(eventRecord({ type: 'turn.started', turnId: randomUUID() }));
+  // The ACP library yields through a message port, whose first event loads all of `fetch`.
+  new MessageEvent('message');
   void Promise.allSettled([
     AllowedFolders.load(home),
     listAgents({ home, tools, env: process.env }),

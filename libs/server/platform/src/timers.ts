@@ -3,23 +3,31 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from './config';
 import { Log } from './log';
 
+interface Task {
+  what: string;
+  work: () => Promise<unknown>;
+}
+
 /** Repeating work that never overlaps itself, survives its own errors and ends at shutdown. */
 @Injectable()
 export class Timers implements OnModuleDestroy {
   private readonly shutdown = new AbortController();
   private readonly loops: Promise<void>[] = [];
+  private readonly resyncs: Task[] = [];
 
   constructor(
     private readonly config: Config,
     private readonly log: Log,
   ) {}
 
-  every(ms: number, what: string, work: () => Promise<unknown>): void {
-    this.loops.push(this.repeat(ms, what, work));
+  every(ms: number, what: string, work: Task['work']): void {
+    this.loops.push(this.repeat(ms, [{ what, work }]));
   }
 
-  resync(what: string, work: () => Promise<unknown>): void {
-    this.every(this.config.resyncMs, what, work);
+  /** Resyncs take turns, so that an idle process needs only one connection to Postgres. */
+  resync(what: string, work: Task['work']): void {
+    const isFirst = this.resyncs.push({ what, work }) === 1;
+    if (isFirst) this.loops.push(this.repeat(this.config.resyncMs, this.resyncs));
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -27,10 +35,12 @@ export class Timers implements OnModuleDestroy {
     await Promise.all(this.loops);
   }
 
-  private async repeat(ms: number, what: string, work: () => Promise<unknown>): Promise<void> {
+  private async repeat(ms: number, tasks: Task[]): Promise<void> {
     const { signal } = this.shutdown;
     while (!signal.aborted) {
-      await work().catch((error: unknown) => this.log.error(`${what} failed`, error));
+      for (const { what, work } of tasks) {
+        await work().catch((error: unknown) => this.log.error(`${what} failed`, error));
+      }
       await sleep(ms, undefined, { signal }).catch(() => {});
     }
   }

@@ -22,7 +22,7 @@ function connect(databaseUrl: string, role: string): PrismaClient {
   const url = new URL(databaseUrl);
   url.searchParams.set('options', `${url.searchParams.get('options') ?? ''} -c role=${role}`);
   const adapter = new PrismaPg(
-    { connectionString: url.href, max: 10, min: 2, connectionTimeoutMillis: TRANSACTION.maxWait },
+    { connectionString: url.href, max: 10, min: 1, connectionTimeoutMillis: TRANSACTION.maxWait },
     { statementNameGenerator: statementName },
   );
   return new PrismaClient({ adapter, transactionOptions: TRANSACTION, errorFormat: 'minimal' });
