@@ -85,5 +85,5 @@ export default defineConfig(
       ],
     },
   },
-  { files: ['**/*.spec.*'], rules: boundaries(TESTING, CLIENT) },
+  { files: ['**/*.spec.*', '**/src/testing/**'], rules: boundaries(TESTING, CLIENT) },
 );

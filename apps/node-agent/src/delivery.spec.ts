@@ -9,9 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { script } from '@covey/testing';
-import { isRunning, processesOf, TestMachine } from './testing/test-machine';
-import { until } from './testing/until';
+import { isRunning, script, until } from '@covey/testing';
+import { processesOf, TestMachine } from './testing/test-machine';
 
 let machine;
 let server;

@@ -1,10 +1,9 @@
 import { createMachineKey, signChallenge } from '@covey/host/machine';
-import { scratchFolder } from '@covey/testing';
+import { scratchFolder, until } from '@covey/testing';
 import { rmSync } from 'node:fs';
 import { pino } from 'pino';
 import { Link, retryDelay } from './link';
 import { LinkServer } from './testing/link-server';
-import { until } from './testing/until';
 
 const info = { version: '1', platform: 'p', arch: 'a', folders: [], maxJobs: 1, agents: [] };
 let home;

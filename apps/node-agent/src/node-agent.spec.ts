@@ -2,15 +2,8 @@ import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs
 import { join } from 'node:path';
 import { addAgent } from '@covey/host/agents';
 import { homePaths } from '@covey/host/machine';
-import { Repo, script } from '@covey/testing';
-import {
-  childrenOf,
-  isRunning,
-  processesOf,
-  SCRIPTED_AGENT,
-  TestMachine,
-} from './testing/test-machine';
-import { until } from './testing/until';
+import { isRunning, Repo, script, until } from '@covey/testing';
+import { childrenOf, processesOf, SCRIPTED_AGENT, TestMachine } from './testing/test-machine';
 
 let machine;
 let server;

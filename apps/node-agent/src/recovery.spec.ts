@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Repo, script } from '@covey/testing';
-import { isRunning, processesOf, TestMachine } from './testing/test-machine';
-import { until } from './testing/until';
+import { isRunning, Repo, script, until } from '@covey/testing';
+import { processesOf, TestMachine } from './testing/test-machine';
 
 let machine;
 beforeEach(async () => {

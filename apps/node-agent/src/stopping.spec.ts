@@ -2,9 +2,8 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addAgent } from '@covey/host/agents';
-import { Repo, script } from '@covey/testing';
-import { isRunning, processesOf, TestMachine } from './testing/test-machine';
-import { until } from './testing/until';
+import { isRunning, Repo, script, until } from '@covey/testing';
+import { processesOf, TestMachine } from './testing/test-machine';
 
 let machine;
 beforeEach(async () => {

@@ -1,3 +1,4 @@
+import { shellWord } from '@covey/host/machine';
 import { paint, type Style } from '../output';
 import { facts } from '../table';
 import { DEMO_PROMPT, sampleRepository } from './demo';
@@ -46,15 +47,11 @@ function advice(staysInForeground: boolean): string[] {
 }
 
 function demoAdvice(home: string): string[] {
-  const covey = `COVEY_HOME=${quoted(home)} ${COVEY}`;
+  const covey = `COVEY_HOME=${shellWord(home)} ${COVEY}`;
   return [
     'The demo has data of its own, and a scripted agent that calls no model.\n' +
       'Its first job asks for your approval in the console. To point the CLI at the demo:',
     `  ${covey} job list\n` +
-      `  ${covey} run --agent scripted --dir ${quoted(sampleRepository(home))} "${DEMO_PROMPT}"`,
+      `  ${covey} run --agent scripted --dir ${shellWord(sampleRepository(home))} "${DEMO_PROMPT}"`,
   ];
-}
-
-function quoted(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;
 }

@@ -16,7 +16,7 @@ import {
   type ServerFrame,
 } from '@covey/contracts';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { until } from './until';
+import { until } from '@covey/testing';
 
 /** The server's side of the link, with switches for the faults that tests need. */
 export class LinkServer {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Command, CommandBody, EventOf, HostEvent, SessionSpec } from '@covey/contracts';
+import { eventually } from '@covey/testing';
 import type { LinkServer } from './link-server';
-import { until } from './until';
 
 /** A session as the server sees it. */
 export class RemoteSession {
@@ -52,9 +52,9 @@ export class RemoteSession {
     type: Type,
     matches: (event: Extract<HostEvent, { type: Type }>) => boolean = () => true,
   ): Promise<Extract<HostEvent, { type: Type }>> {
-    return until(
-      () => this.all(type).find(matches),
+    return eventually(
       () => `${type}, after ${JSON.stringify(this.events.slice(-8)).slice(-4000)}`,
+      () => this.all(type).find(matches),
     );
   }
 }

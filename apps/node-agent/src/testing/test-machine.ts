@@ -1,4 +1,4 @@
-import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -7,9 +7,9 @@ import { fileURLToPath } from 'node:url';
 import type { SessionSpec } from '@covey/contracts';
 import { addAgent } from '@covey/host/agents';
 import { createMachineKey, homePaths, writeMachine } from '@covey/host/machine';
+import { eventually, parentOf, until } from '@covey/testing';
 import { LinkServer } from './link-server';
 import { RemoteSession } from './remote-session';
-import { until } from './until';
 
 const DIST = fileURLToPath(new URL('../../../../dist/', import.meta.url));
 
@@ -80,9 +80,9 @@ export class TestMachine {
   async start(env?: NodeJS.ProcessEnv, setUp?: string): Promise<NodeAgentProcess> {
     const { connections } = this.server;
     const started = this.spawn([], env, setUp);
-    await until(
-      () => this.server.connections > connections,
+    await eventually(
       () => `the link. ${started.output}`,
+      () => this.server.connections > connections,
     );
     return started;
   }
@@ -120,16 +120,6 @@ export class TestMachine {
     rmSync(this.root, { recursive: true, force: true });
     if (code !== 0) throw new Error(`Sessions may still be running. ${stop.output}`);
   }
-}
-
-/** A zombie is dead, though nothing may ever collect it in a container. */
-export function isRunning(pid: number): boolean {
-  const { stdout } = spawnSync('ps', ['-o', 'state=', '-p', String(pid)], { encoding: 'utf8' });
-  return /^[^Z]/.test(stdout.trim());
-}
-
-export function parentOf(pid: number): number {
-  return Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(pid)], { encoding: 'utf8' }));
 }
 
 export function childrenOf(pid: number): number[] {

@@ -4,3 +4,4 @@ export * from './home';
 export * from './machine-config';
 export * from './machine-key';
 export * from './outputs';
+export * from './shell-word';

@@ -6,7 +6,7 @@ type Truthy<Value> = Exclude<Value, false | 0 | '' | null | undefined>;
 
 /** Polls until `look` gives something truthy. A throw counts as "not yet". */
 export async function eventually<Value>(
-  what: string,
+  what: string | (() => string),
   look: () => Value | Promise<Value>,
 ): Promise<Truthy<Value>> {
   const deadline = Date.now() + PATIENCE_MS;
@@ -18,7 +18,14 @@ export async function eventually<Value>(
     } catch (error) {
       cause = error;
     }
-    if (Date.now() > deadline) throw new Error(`Waited in vain for ${what}.`, { cause });
+    if (Date.now() > deadline) {
+      throw new Error(`Waited in vain for ${typeof what === 'string' ? what : what()}.`, { cause });
+    }
     await sleep(pause);
   }
+}
+
+/** The same, for a condition whose own source says enough. */
+export function until<Value>(look: () => Value | Promise<Value>): Promise<Truthy<Value>> {
+  return eventually(String(look), look);
 }

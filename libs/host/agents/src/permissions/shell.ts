@@ -1,6 +1,7 @@
 // Two readings of a shell command. Allowing needs certainty, so `plainCommands` gives up on anything
 // but words. Denying needs suspicion, so `possibleCommands` finds more than the shell would run.
 import { basename } from 'node:path';
+import { shellWord } from '@covey/host/machine';
 
 export interface PlainCommand {
   /** As written. */
@@ -39,15 +40,11 @@ const SYSTEM_SHELL = /^((\/usr(\/local)?|\/opt\/homebrew)?\/bin\/)?(ba|z|da)?sh$
 
 /** The command as a person would write it: from an argument list, and out of `bash -lc '…'`. */
 export function unwrapCommand(command: string | string[]): string {
-  const line = typeof command === 'string' ? command.trim() : command.map(quote).join(' ');
+  const line = typeof command === 'string' ? command.trim() : command.map(shellWord).join(' ');
   const [only, ...others] = plainCommands(line) ?? [];
   const [shell = '', flag = '', script, ...rest] = only?.words ?? [];
   const isWrapped = SYSTEM_SHELL.test(shell) && /^-l?c$/.test(flag);
   return isWrapped && script && rest.length + others.length === 0 ? script.trim() : line;
-}
-
-function quote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /** Words after which another command may follow, with or without options in between. */
