@@ -39,6 +39,7 @@ export type QuestionField = z.infer<typeof QuestionField>;
 
 export const QuestionRequest = z.object({
   kind: z.literal('question'),
+  toolCallId: z.string().optional().describe('The tool call that asks it.'),
   title: z.string(),
   fields: z.array(QuestionField),
 });

@@ -25,7 +25,8 @@ export async function askQuestion(
     256 * 1024,
   );
   const title = clip(request.message, 8000);
-  const answer = await approvals.ask({ kind: 'question', title, fields }, signal);
+  const toolCallId = textAt(request, 'toolCallId');
+  const answer = await approvals.ask({ kind: 'question', toolCallId, title, fields }, signal);
   if (!answer) return { action: 'cancel' };
   if (answer.decision === 'deny') return { action: 'decline' };
   return { action: 'accept', content: answer.values ?? {} };
