@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { ElicitationSchema } from '@agentclientprotocol/sdk/unstable';
 
 /** What `echo` can say. All but `prompt`, `model`, `mode` and `instructions` are JSON. */
 export type Echo =
@@ -32,6 +33,8 @@ export type Step =
   | { plan: { text: string; status: 'pending' | 'in_progress' | 'completed' }[] }
   /** Asks for the field `answer`, and says what it was given, or "Declined." */
   | { question: string; choices?: string[] }
+  /** Asks for fields, given as JSON Schemas, and says what it was given as JSON. */
+  | { form: string; fields: ElicitationSchema['properties']; required?: string[] }
   | { usage: { input: number; output: number; costUsd?: number } }
   /** A tool call with this many bytes of output. */
   | { output: number }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ElicitationSchema } from '@agentclientprotocol/sdk/unstable';
 import { request, RpcError } from './rpc';
 import type { Echo, Step } from './script';
 import { Denied, type Turn } from './turn';
@@ -37,7 +38,15 @@ async function play(turn: Turn, step: Step, echo: (what: Echo) => unknown): Prom
   if ('write' in step) return turn.write(step.write, step.content);
   if ('run' in step) return turn.run(step.run);
   if ('plan' in step) return turn.plan(step.plan);
-  if ('question' in step) return ask(turn, step.question, step.choices);
+  if ('question' in step) {
+    const answer = { type: 'string', title: 'Answer', enum: step.choices } as const;
+    const given = await ask(turn, step.question, { properties: { answer }, required: ['answer'] });
+    return turn.say(String(given?.answer ?? 'Declined.'));
+  }
+  if ('form' in step) {
+    const given = await ask(turn, step.form, { properties: step.fields, required: step.required });
+    return turn.say(given ? JSON.stringify(given) : 'Declined.');
+  }
   if ('usage' in step) return spend(turn, step.usage);
   if ('output' in step) {
     const text = Buffer.alloc(step.output, `${'0123456789'.repeat(7)}\n`).toString();
@@ -73,19 +82,19 @@ function* count(chunks: number, stamped = false): Iterable<string> {
   for (let n = 1; n <= chunks; n++) yield `${stamped ? now() : n} `;
 }
 
-async function ask(turn: Turn, message: string, choices?: string[]): Promise<void> {
-  const { content } = await request<{ content?: { answer?: string } }>('elicitation/create', {
+async function ask(
+  turn: Turn,
+  message: string,
+  schema: ElicitationSchema,
+): Promise<Record<string, unknown> | undefined> {
+  const { content } = await request<{ content?: Record<string, unknown> }>('elicitation/create', {
     sessionId: turn.conversation.id,
     mode: 'form',
     message,
-    requestedSchema: {
-      type: 'object',
-      properties: { answer: { type: 'string', title: 'Answer', enum: choices } },
-      required: ['answer'],
-    },
+    requestedSchema: { type: 'object', ...schema },
   });
   turn.signal.throwIfAborted();
-  await turn.say(content?.answer ?? 'Declined.');
+  return content;
 }
 
 function spend(
