@@ -12,6 +12,7 @@ import { Button } from '../ui/button';
 import { Form } from '../ui/form';
 import { ErrorNote } from '../ui/status';
 import styles from './chat.module.css';
+import { Picker } from './picker';
 
 interface Props {
   session: Session;
@@ -25,7 +26,7 @@ interface Props {
 export function Composer({ session, label, placeholder, deliver, turnId }: Props): ReactNode {
   const t = useTranslations();
   const { id, settings } = session;
-  const prompt = usePrompt(`session.${id}`);
+  const prompt = usePrompt(`session.${id}`, settings?.images);
   const send = useMutation({ mutationFn: () => prompt.send(deliver) });
   const cancel = useMutation({ mutationFn: () => api.cancelTurn({ id, turnId }) });
   const update = useMutation({
@@ -39,7 +40,6 @@ export function Composer({ session, label, placeholder, deliver, turnId }: Props
       <ErrorNote error={send.error ?? cancel.error ?? update.error} />
       <PromptBox
         prompt={prompt}
-        takesImages={settings?.images}
         enterSends
         // On a touch screen the keyboard would cover the chat.
         autoFocus={!session.jobId && !isTouch()}
@@ -52,19 +52,19 @@ export function Composer({ session, label, placeholder, deliver, turnId }: Props
             label={t('permissions.label')}
             value={session.permissions}
             choices={PERMISSION_MODES.map((mode) => ({ id: mode, name: t(`permissions.${mode}`) }))}
-            onChange={(permissions) => update.mutate({ permissions })}
+            onChange={(permissions) => update.mutateAsync({ permissions })}
           />
           <Picker
             label={t('chat.model')}
             value={settings?.model}
             choices={settings?.models ?? []}
-            onChange={(model) => update.mutate({ model })}
+            onChange={(model) => update.mutateAsync({ model })}
           />
           <Picker
             label={t('chat.mode')}
             value={settings?.mode}
             choices={settings?.modes ?? []}
-            onChange={(mode) => update.mutate({ mode })}
+            onChange={(mode) => update.mutateAsync({ mode })}
           />
         </div>
         {turnId && (
@@ -86,40 +86,5 @@ export function Composer({ session, label, placeholder, deliver, turnId }: Props
         />
       </PromptBox>
     </Form>
-  );
-}
-
-interface PickerProps<Id extends string> {
-  label: string;
-  value: Id | undefined;
-  choices: { id: Id; name: string; description?: string }[];
-  onChange(id: Id): void;
-}
-
-function Picker<Id extends string>({
-  label,
-  value,
-  choices,
-  onChange,
-}: PickerProps<Id>): ReactNode {
-  if (choices.length === 0) return null;
-  return (
-    <select
-      aria-label={label}
-      title={label}
-      value={value ?? ''}
-      onChange={({ target }) => onChange(target.value as Id)}
-    >
-      {!choices.some(({ id }) => id === value) && (
-        <option value={value ?? ''} disabled>
-          {value ?? label}
-        </option>
-      )}
-      {choices.map(({ id, name, description }) => (
-        <option key={id} value={id} title={description}>
-          {name}
-        </option>
-      ))}
-    </select>
   );
 }

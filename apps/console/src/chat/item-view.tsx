@@ -57,7 +57,7 @@ export const ItemView = memo(function ItemView({ item, awaited }: Props): ReactN
         </Disclosure>
       );
     case 'tool':
-      return <ToolView tool={item} awaited={awaited} />;
+      return !item.onlyAsks && <ToolView tool={item} awaited={awaited} />;
     case 'command':
       return <CommandView item={item} />;
     case 'approval':

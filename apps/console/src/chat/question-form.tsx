@@ -85,11 +85,14 @@ export function GivenAnswers(props: { request: QuestionRequest; values: AnswerVa
       choices?.find((choice) => choice.value === one)?.label ?? String(one);
     return format.list([value].flat().map(labelOf));
   }
+  // Once any field is answered, those that were left empty say nothing.
+  const fields = props.request.fields.filter(({ name }) => given.size === 0 || given.has(name));
   return (
     <dl className={styles.part}>
-      {props.request.fields.map((field) => (
+      {fields.map((field) => (
         <div key={field.name}>
           <dt>{field.label}</dt>
+          {field.description && <dt>{field.description}</dt>}
           <dd>{describe(field)}</dd>
         </div>
       ))}

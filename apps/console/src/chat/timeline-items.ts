@@ -19,7 +19,11 @@ export interface TextItem {
   growing?: boolean;
 }
 
-export type ToolItem = EventOf<'tool'> & { allowedBy?: EventOf<'permission.decided'>['by'] };
+export type ToolItem = EventOf<'tool'> & {
+  allowedBy?: EventOf<'permission.decided'>['by'];
+  /** All that it does is ask a question, which has an item of its own. */
+  onlyAsks?: boolean;
+};
 
 export interface CommandItem {
   type: 'command';

@@ -221,3 +221,19 @@ it('keeps the identity of items that a batch does not touch', () => {
   expect(after.items.filter((item, index) => item !== before.items[index])).toHaveLength(1);
   expect(applyDelta(after, delta('new', 0, 'x')).items).toBe(after.items);
 });
+
+it.each([
+  ['AskUserQuestion', 'other', 'question', true],
+  ['mcp__shop__order', 'other', 'question', undefined],
+  ['Bash', 'execute', 'question', undefined],
+  ['Skill', 'other', 'permission', undefined],
+])('%s (%s) behind a %s only asks: %s', (name, kind, request, onlyAsks) => {
+  const { items } = play(
+    ...begin('one'),
+    { ...tool('call', 'running'), name, kind },
+    { ...asked('ask'), request: { kind: request, toolCallId: 'call' } },
+    resolved('ask', 'allowed'),
+    { ...tool('call', 'completed'), name, kind },
+  );
+  expect(items[1]).toMatchObject({ status: 'completed', onlyAsks });
+});

@@ -1,5 +1,5 @@
 import type { Delta, Failure, JobStatus, TimelineEvent } from '@covey/contracts';
-import type { ApprovalItem, Item, ItemBody, Mark, PromptItem } from './timeline-items';
+import type { ApprovalItem, Item, ItemBody, Mark, PromptItem, ToolItem } from './timeline-items';
 
 /** A message that is still being written. */
 interface Draft {
@@ -127,8 +127,8 @@ function apply(timeline: Timeline, event: TimelineEvent): void {
     }
     case 'tool': {
       const key = toolKey(event.toolCallId);
-      const allowedBy = find(timeline, key, 'tool')?.allowedBy;
-      return put(timeline, key, { ...event, allowedBy }, event.status === 'running');
+      const { allowedBy, onlyAsks } = find(timeline, key, 'tool') ?? {};
+      return put(timeline, key, { ...event, allowedBy, onlyAsks }, event.status === 'running');
     }
     case 'permission.decided': {
       const tool = find(timeline, toolKey(event.toolCallId), 'tool');
@@ -149,6 +149,11 @@ function apply(timeline: Timeline, event: TimelineEvent): void {
       abandon(timeline);
       return fail(event.error);
     case 'approval.requested': {
+      const tool = find(timeline, toolKey(event.request.toolCallId), 'tool');
+      // An MCP server's tool can ask in the middle of other work, which must stay in view.
+      if (event.request.kind === 'question' && tool?.kind === 'other' && !isMcp(tool)) {
+        put(timeline, tool.key, { ...tool, onlyAsks: true }, tool.status === 'running');
+      }
       const body = { ...event, type: 'approval', status: 'pending' } as const;
       return put(timeline, `approval:${event.approvalId}`, body, true);
     }
@@ -193,6 +198,10 @@ function apply(timeline: Timeline, event: TimelineEvent): void {
       // The session or the job holds these.
       return;
   }
+}
+
+function isMcp({ name = '' }: ToolItem): boolean {
+  return name.startsWith('mcp__');
 }
 
 function find<Type extends Item['type']>(

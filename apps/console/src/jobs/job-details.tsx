@@ -31,6 +31,12 @@ export function JobDetails({ job, usage }: { job: Job; usage: Usage }): ReactNod
         </Detail>
       )}
       {job.acceptance && <Accepted acceptance={job.acceptance} />}
+      {/* Once the job has started, its task is in the conversation. */}
+      {!job.workspace && (
+        <Detail name={t('task')}>
+          <p className={styles.task}>{job.prompt}</p>
+        </Detail>
+      )}
       <Detail name={t('checks')}>
         {job.checks.map((result, index) => (
           <CommandView

@@ -32,7 +32,9 @@ function JobView({ job }: { job: Job }): ReactNode {
   const [view, setView] = useState<(typeof VIEWS)[number]>('chat');
   const session = useSession(job.sessionId).data;
   const action = useJobAction(job.id);
-  const takesFeedback = job.review === 'pending' && Boolean(session?.settings);
+  // A job that ended before its agent started can only be retried.
+  const takesFeedback =
+    job.review === 'pending' && (!hasEnded(job.status) || Boolean(session?.settings));
 
   return (
     <>
@@ -42,7 +44,10 @@ function JobView({ job }: { job: Job }): ReactNode {
         facts={
           <>
             <JobBadge job={job} />
-            <PlacementFacts of={{ ...job, usage: session?.usage ?? job.usage }} />
+            <PlacementFacts
+              of={{ ...job, usage: session?.usage ?? job.usage }}
+              profile={session?.profile}
+            />
           </>
         }
       >

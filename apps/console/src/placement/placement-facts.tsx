@@ -19,8 +19,14 @@ export function ScriptedBadge(): ReactNode {
   );
 }
 
+interface Props {
+  of: Placement;
+  profile?: string | null;
+  brief?: boolean;
+}
+
 /** Which agent works where, and at what cost. Goes inside `Facts`. */
-export function PlacementFacts({ of, brief }: { of: Placement; brief?: boolean }): ReactNode {
+export function PlacementFacts({ of, profile, brief }: Props): ReactNode {
   const t = useTranslations('placement');
   const host = useHost(of.hostId);
   const title = host?.info?.agents.find(({ name }) => name === of.agent)?.title ?? of.agent;
@@ -31,6 +37,7 @@ export function PlacementFacts({ of, brief }: { of: Placement; brief?: boolean }
         {of.scripted && of.agent === 'scripted' ? t('scriptedAgent') : title}
       </span>
       {of.scripted && of.agent !== 'scripted' && <ScriptedBadge />}
+      {profile && <span>{t('profile', { name: profile })}</span>}
       <span title={of.dir}>
         <Folder />
         {folderName(of.dir)}

@@ -61,7 +61,11 @@ function WorkerField({ form, hint }: { form: PlacementForm; hint: ReactNode }): 
       <select
         required
         value={form.worker}
-        onChange={({ target }) => form.pick({ worker: target.value })}
+        onChange={({ target }) => {
+          form.pick({ worker: target.value });
+          // One agent's model means nothing to another.
+          form.override({ model: '' });
+        }}
       >
         {!form.worker && <option value="" />}
         <optgroup label={t('agents')}>

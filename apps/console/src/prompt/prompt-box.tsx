@@ -1,16 +1,16 @@
 import { ImagePlus, X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useEffect, useRef, useState } from 'react';
-import type { ComponentProps, KeyboardEvent, ReactNode, SyntheticEvent } from 'react';
+import type { ClipboardEvent, ComponentProps, KeyboardEvent, ReactNode } from 'react';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/status';
 import { IMAGE_TYPES } from './images';
 import styles from './prompt-box.module.css';
+import { useDroppedFiles } from './use-dropped-files';
 import type { Prompt } from './use-prompt';
 
 interface Props extends ComponentProps<'textarea'> {
   prompt: Prompt;
-  takesImages?: boolean;
   /** Enter alone submits the form. Ctrl or ⌘ with Enter always does. */
   enterSends?: boolean;
 }
@@ -21,9 +21,10 @@ export function isTouch(): boolean {
 
 /** Text with images. Its children go in the bar below the text. */
 export function PromptBox(props: Props): ReactNode {
-  const { prompt, takesImages = true, enterSends, children, ...textarea } = props;
+  const { prompt, enterSends, children, ...textarea } = props;
   const t = useTranslations('prompt');
   const picker = useRef<HTMLInputElement>(null);
+  useDroppedFiles(prompt.attach);
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     // Safari reports the Enter that ends an input method's composition only by this key code.
@@ -35,12 +36,12 @@ export function PromptBox(props: Props): ReactNode {
     event.currentTarget.form?.requestSubmit();
   }
 
-  function receive(event: SyntheticEvent, transfer: DataTransfer): void {
-    if (!takesImages || transfer.files.length === 0) return;
+  function onPaste(event: ClipboardEvent): void {
+    const { files, types } = event.clipboardData;
     // Office programs copy text together with a picture of it.
-    if (event.type === 'paste' && transfer.types.includes('text/rtf')) return;
+    if (files.length === 0 || types.includes('text/rtf')) return;
     event.preventDefault();
-    void prompt.attach([...transfer.files]);
+    void prompt.attach([...files]);
   }
 
   return (
@@ -51,8 +52,7 @@ export function PromptBox(props: Props): ReactNode {
         value={prompt.text}
         onChange={(event) => prompt.setText(event.target.value)}
         onKeyDown={onKeyDown}
-        onPaste={(event) => receive(event, event.clipboardData)}
-        onDrop={(event) => receive(event, event.dataTransfer)}
+        onPaste={onPaste}
       />
       {prompt.images.length > 0 && (
         <ul className={styles.images}>
@@ -67,7 +67,7 @@ export function PromptBox(props: Props): ReactNode {
         </Callout>
       )}
       <div className={styles.bar}>
-        {takesImages && (
+        {prompt.takesImages && (
           <Button
             variant="quiet"
             icon={ImagePlus}

@@ -7,6 +7,7 @@ import { encodeImage, IMAGE_TYPES, imageBudget, MAX_IMAGES } from './images';
 export interface Prompt {
   text: string;
   images: File[];
+  takesImages: boolean;
   /** Why a file was not attached. */
   refusal?: string;
   setText(text: string): void;
@@ -16,7 +17,7 @@ export interface Prompt {
   send<Result>(deliver: (prompt: SendPrompt) => Promise<Result>): Promise<Result>;
 }
 
-export function usePrompt(draftName: string): Prompt {
+export function usePrompt(draftName: string, takesImages = true): Prompt {
   const t = useTranslations('prompt');
   const [text, setText] = useDraft(draftName, '');
   const [images, setImages] = useState<File[]>([]);
@@ -25,10 +26,12 @@ export function usePrompt(draftName: string): Prompt {
   return {
     text,
     images,
+    takesImages,
     refusal,
     setText,
     detach: (image) => setImages(images.filter((other) => other !== image)),
     async attach(files) {
+      if (!takesImages) return setRefusal(t('takesNoImages'));
       const readable = await Promise.all(files.map(isReadableImage));
       const good = files.filter((_file, index) => readable[index]);
       const bad = files.find((_file, index) => !readable[index]);

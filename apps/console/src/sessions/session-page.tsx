@@ -43,7 +43,7 @@ function SessionView({ session }: { session: Session }): ReactNode {
         facts={
           <>
             <SessionBadge session={session} />
-            <PlacementFacts of={session} />
+            <PlacementFacts of={session} profile={session.profile} />
             <TokenFacts usage={session.usage} />
           </>
         }

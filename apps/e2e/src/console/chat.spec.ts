@@ -1,5 +1,7 @@
 import { eventually, script, type Step } from '@covey/testing';
-import { ConsoleFixture, idInAddress, press, sees } from './console-fixture';
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ConsoleFixture, idInAddress, press, sees, send } from './console-fixture';
 
 const covey = new ConsoleFixture();
 
@@ -10,13 +12,6 @@ async function openSession(...turns: Step[][]) {
   const { id } = await admin.client.startSession({ agent: 'scripted', dir: repo.dir, prompt });
   const page = await covey.open(`/session?id=${id}`);
   return { id, repo, page, chat: page.getByRole('region', { name: 'Conversation' }) };
-}
-
-async function send(page, text) {
-  const box = page.getByLabel('Prompt', { exact: true });
-  await box.fill(text);
-  await box.press('Enter');
-  await eventually('the prompt to be sent', async () => (await box.inputValue()) === '');
 }
 
 /** A PNG of noise, which does not compress. */
@@ -97,6 +92,124 @@ it('sends a small image as it is, scales a large one down, and refuses another f
   expect(Buffer.from(await stored.arrayBuffer()).equals(small.buffer)).toBe(true);
   const shown = page.getByAltText('Attached image 2');
   expect(await shown.evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(1200);
+});
+
+it('takes an image that is pasted, and one that is dropped anywhere on the page', async () => {
+  const { id, repo, page } = await openSession([{ say: 'Ready.' }], [{ say: 'Seen.' }]);
+  await sees(page, 'Ready.');
+  const { buffer } = await noise(page, 20);
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await page.evaluate(
+    (bytes) => {
+      const png = new Blob([new Uint8Array(bytes)], { type: 'image/png' });
+      return navigator.clipboard.write([new ClipboardItem({ 'image/png': png })]);
+    },
+    [...buffer],
+  );
+  await page.getByLabel('Prompt', { exact: true }).press('ControlOrMeta+V');
+  await page.getByAltText('image.png').waitFor();
+
+  const file = join(repo.dir, 'dropped.png');
+  writeFileSync(file, buffer);
+  const devtools = await page.context().newCDPSession(page);
+  const data = { items: [], files: [file], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await devtools.send('Input.dispatchDragEvent', { type, x: 640, y: 300, data });
+  }
+  await page.getByAltText('dropped.png').waitFor();
+  await send(page, 'Look');
+  await sees(page, 'Seen.');
+  expect((await covey.stack.admin.events(id, 'prompt')).at(-1).images).toHaveLength(2);
+});
+
+it('answers with several choices, a number and a no, each in its own type', async () => {
+  const fields = {
+    sizes: { type: 'array', title: 'Sizes', items: { type: 'string', enum: ['S', 'M', 'L'] } },
+    count: { type: 'number', title: 'How many' },
+    gift: { type: 'boolean', title: 'Gift wrap' },
+    note: { type: 'string', title: 'Note' },
+  };
+  const { id, page, chat } = await openSession([
+    { form: 'What to order?', fields, required: ['sizes', 'count', 'gift'] },
+  ]);
+  await page.getByLabel('How many').fill('0');
+  await page.getByLabel('No', { exact: true }).check();
+  await press(page, 'Answer');
+  await page.getByLabel('S', { exact: true }).check();
+  await page.getByLabel('L', { exact: true }).check();
+  await press(page, 'Answer');
+  await sees(page, 'Answered');
+
+  expect(await chat.getByRole('definition').allTextContents()).toEqual(['S and L', '0', 'No']);
+  const { text } = await covey.stack.admin.event(id, 'message');
+  expect(JSON.parse(text)).toEqual({ sizes: ['S', 'L'], count: 0, gift: false });
+});
+
+it('remembers an answer for the project’s next session', async () => {
+  const { admin } = covey.stack;
+  const steps = [{ run: 'echo remembered' }, { say: 'End.' }];
+  const { repo, page } = await openSession(steps);
+  await page.getByLabel('Remember the answer').selectOption('project');
+  await sees(page, /will also hold for later requests that match echo/);
+  await press(page, 'Allow');
+  await sees(page, 'End.');
+
+  const prompt = script(steps);
+  const { id } = await admin.client.startSession({ agent: 'scripted', dir: repo.dir, prompt });
+  expect(await admin.event(id, 'permission.decided')).toMatchObject({
+    decision: 'allow',
+    by: 'rule',
+  });
+});
+
+it('downloads a large output, and shows half a message after a reload', async () => {
+  const { id, page, chat } = await openSession([
+    { output: 2_100_000 },
+    { say: 'Half of it' },
+    { waitFor: 'never' },
+  ]);
+  await sees(chat, 'Half of it');
+  await page.reload();
+  await sees(chat, 'Half of it');
+  expect(await covey.stack.admin.messages(id)).toEqual([]);
+
+  await press(page, /Read a long log/);
+  const download = page.waitForEvent('download');
+  await page.getByRole('link', { name: 'Download all (2 MB)' }).click();
+  expect(statSync(await (await download).path()).size).toBe(2_100_000);
+});
+
+it('starts from a profile, and changes the model while the agent runs or is stopped', async () => {
+  const { admin, machine } = covey.stack;
+  const settings = { agent: 'scripted', model: 'scripted-large', permissions: 'ask' };
+  await admin.client.saveProfile({ name: 'careful', settings });
+  const page = await covey.open('/sessions');
+  const chat = page.getByRole('region', { name: 'Conversation' });
+  await press(page, 'New session');
+  await page.getByLabel('First prompt').fill(script(...Array(3).fill([{ echo: 'model' }])));
+  await page.getByLabel('Folder', { exact: true }).fill(machine.repo().dir);
+  await page.getByLabel('Model').fill('meant-for-another-agent');
+  await page.getByLabel('Agent', { exact: true }).selectOption('careful (follows a script)');
+  expect(await page.getByLabel('Permissions').inputValue()).toBe('ask');
+  await press(page, 'Start session');
+  await sees(chat, 'scripted-large');
+  await sees(page, 'Profile careful');
+
+  const model = page.getByLabel('Model');
+  async function choose(name) {
+    await Promise.all([
+      page.waitForResponse((response) => response.request().method() === 'PATCH'),
+      model.selectOption(name),
+    ]);
+    expect(await model.inputValue()).toBe(name);
+    await send(page, 'Which model?');
+  }
+  await choose('scripted-small');
+  await sees(chat, 'scripted-small');
+  await press(page, 'Stop');
+  await sees(page, 'Session stopped');
+  await choose('scripted-large');
+  await chat.getByText('scripted-large').nth(1).waitFor();
 });
 
 it('shows an approval as granted only once the machine has it, and tells a late answerer', async () => {

@@ -1,4 +1,10 @@
-import { startStack, type Stack, type StackOptions, type TestUser } from '@covey/testing';
+import {
+  eventually,
+  startStack,
+  type Stack,
+  type StackOptions,
+  type TestUser,
+} from '@covey/testing';
 import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
 import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
 
@@ -84,6 +90,14 @@ export function press(page: Pick<Page, 'getByRole'>, name: string | RegExp): Pro
 /** Waits until the text is visible. A string must be all of an element's text. */
 export function sees(page: Pick<Page, 'getByText'>, text: string | RegExp): Promise<void> {
   return page.getByText(text, { exact: true }).filter({ visible: true }).first().waitFor();
+}
+
+/** Types into the box below a chat, and waits until the server has taken the text. */
+export async function send(page: Page, text: string): Promise<void> {
+  const box = page.getByLabel(/^(Prompt|Feedback)$/);
+  await box.fill(text);
+  await box.press('Enter');
+  await eventually('the prompt to be sent', async () => (await box.inputValue()) === '');
 }
 
 export function idInAddress(page: Page): string {

@@ -1,6 +1,6 @@
 import { Repo, script } from '@covey/testing';
 import { join } from 'node:path';
-import { ConsoleFixture, idInAddress, press, sees } from './console-fixture';
+import { ConsoleFixture, idInAddress, press, sees, send } from './console-fixture';
 
 const covey = new ConsoleFixture();
 
@@ -43,8 +43,7 @@ it('takes a job across the board: dispatch, approval, diff, feedback and accept'
   await sees(cardIn(board, 'Review', 'Correct the answer'), 'Scripted agent');
   await press(page.getByRole('complementary'), /grep right answer.txt.*Succeeded/);
 
-  await page.getByLabel('Feedback').fill('Be polite');
-  await page.keyboard.press('Enter');
+  await send(page, 'Be polite');
   await page.getByText('Job succeeded').nth(1).waitFor();
   await press(page, /^Changes/);
   await sees(page, '1 file changed by the agent');
@@ -98,6 +97,42 @@ it('says why a job waits, and cancels and retries one that runs in place', async
   await press(page, 'Retry');
   await sees(page, 'Job succeeded');
   expect(await admin.messages(first.sessionId)).toEqual(['Again.']);
+});
+
+it('holds messages for a queued and a running job, and accepts a failed one anyway', async () => {
+  const { admin, machine } = covey.stack;
+  const repo = machine.repo();
+  const [start, finish] = ['start', 'finish'].map((name) => ({ waitFor: join(repo.dir, name) }));
+  const first = await submit(repo.dir, 'Go before', [start]);
+  const steps = script(
+    [{ write: 'a.txt', content: 'unfinished\n' }, finish],
+    [{ echo: 'prompt' }],
+    [{ echo: 'prompt' }],
+  );
+  const { id, sessionId } = await admin.client.submitJob({
+    agent: 'scripted',
+    dir: repo.dir,
+    prompt: `Try it\n\nWith care. ${steps}`,
+    dependsOn: [first.id],
+    verify: ['false'],
+    limits: { fixRounds: 0 },
+  });
+  const page = await covey.open(`/job?id=${id}`);
+  const queue = page.getByRole('list', { name: 'Queued prompts' });
+  await sees(page.getByRole('complementary'), /With care/);
+  await send(page, 'While queued');
+  await sees(queue, 'While queued');
+  repo.write({ start: '' });
+  await sees(page, 'Working…');
+  await send(page, 'While running');
+  await sees(queue, 'While running');
+  repo.write({ finish: '' });
+
+  await press(page, 'Accept anyway');
+  await press(page.getByRole('dialog'), 'Accept anyway');
+  await sees(page, 'Changes accepted');
+  expect(await admin.messages(sessionId)).toEqual(['While queued', 'While running']);
+  expect(repo.git('show', 'main:a.txt')).toBe('unfinished');
 });
 
 it('keeps the task when a dispatch is refused', async () => {

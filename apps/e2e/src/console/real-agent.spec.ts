@@ -26,8 +26,11 @@ it('has Claude Code fix a failing test, dispatched and approved from the console
     'node_modules/twice/index.js': 'export const twice = (n) => n * 2;\n',
   });
   const { claude } = REAL_AGENTS;
+  const options = ['The code', 'The test'].map((label) => ({ label, description: 'Change it' }));
+  const questions = [{ question: 'What is wrong?', header: 'Fault', multiSelect: false, options }];
   const { prompt } = model.script(
     'Fix the failing test',
+    { call: 'AskUserQuestion', input: { questions } },
     claude.write('next.js', source('+')),
     claude.run('npm test'),
     { say: 'The sign was wrong.' },
@@ -41,11 +44,14 @@ it('has Claude Code fix a failing test, dispatched and approved from the console
   await page.getByLabel('Checks').fill('npm test');
   await press(page, 'Dispatch');
 
+  await page.getByLabel('The code').check();
+  await press(page, 'Answer');
   const approval = page.getByRole('region', { name: 'Approval needed' });
   await sees(approval, 'npm test');
   await approval.getByRole('button').first().click();
   await sees(page, 'The sign was wrong.');
   await sees(page, 'Job succeeded');
+  expect(await page.getByText('What is wrong?').count()).toBe(1);
   await press(page, /^Changes/);
   await sees(page, '1 file changed by the agent');
 

@@ -1,0 +1,45 @@
+import { useEffect, useState, type ReactNode } from 'react';
+
+interface Props<Id extends string> {
+  label: string;
+  value: Id | undefined;
+  choices: { id: Id; name: string; description?: string }[];
+  onChange(id: Id): Promise<unknown>;
+}
+
+/** One of a session's settings. */
+export function Picker<Id extends string>({
+  label,
+  value,
+  choices,
+  onChange,
+}: Props<Id>): ReactNode {
+  // The value is what the agent last reported, and one that is stopped reports only when it resumes.
+  const [picked, setPicked] = useState<Id>();
+  useEffect(() => setPicked(undefined), [value]);
+  function pick(id: Id): void {
+    setPicked(id);
+    onChange(id).catch(() => setPicked(undefined));
+  }
+
+  if (choices.length === 0) return null;
+  return (
+    <select
+      aria-label={label}
+      title={label}
+      value={picked ?? value ?? ''}
+      onChange={({ target }) => pick(target.value as Id)}
+    >
+      {!choices.some(({ id }) => id === value) && (
+        <option value={value ?? ''} disabled>
+          {value ?? label}
+        </option>
+      )}
+      {choices.map(({ id, name, description }) => (
+        <option key={id} value={id} title={description}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
