@@ -3,10 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ensureEnvironment } from './environments.mjs';
 import { handOver } from './hand-over.mjs';
+import { SUPERVISOR_FLAGS } from './node-flags.mjs';
 import { buildStamp, dist, homeFolder, isCheckout, root, toolsFolder } from './places.mjs';
-
-/** A supervisor lives long and does little, so memory matters more than speed. */
-const SUPERVISOR_FLAGS = ['--optimize-for-size', '--liftoff-only'];
 
 /** These start Covey's other programs, or look at them, so they need the Node that it provisions. */
 const STACK_COMMANDS = ['up', 'down', 'enroll', 'doctor'];

@@ -96,8 +96,12 @@ export class KeeperConnection {
       const rest = line.subarray(1);
       if (tag === TAG.delta) uplink.sendDelta(rest);
       else if (tag === TAG.frame) uplink.sendFrame(rest);
-      else if (tag === TAG.bye) saidBye = true;
       else if (tag === TAG.taken) this.forgetThrough(Number(rest.toString()));
+      else if (tag === TAG.bye) {
+        saidBye = true;
+        // The next command must not wait for this keeper's process to be gone.
+        socket.destroy();
+      }
     });
     this.socket = socket;
     for (const command of this.untaken) this.send({ type: 'command', command });

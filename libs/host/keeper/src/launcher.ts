@@ -11,6 +11,8 @@ const NODE_FLAGS = [
   '--optimize-for-size',
   '--no-opt',
   '--no-maglev',
+  // Node deadlocks at exit if a background compiler is just then waiting for a collection.
+  '--no-concurrent-sparkplug',
   '--v8-pool-size=1',
 ];
 
