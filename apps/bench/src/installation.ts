@@ -6,6 +6,9 @@ import { createClient } from '@covey/client';
 import { freePort } from '@covey/embedded';
 import { cleanEnv, program, scratchFolder, TestUser } from '@covey/testing';
 
+/** The Node that `npm run bench` was typed under, and not the one that Covey provisions. */
+export const USERS_NODE = process.env.npm_node_execpath ?? process.execPath;
+
 /** Covey as a person runs it, through `covey up` with every default, in a scratch home. */
 export class Installation {
   readonly home = scratchFolder();
@@ -19,7 +22,7 @@ export class Installation {
   }
 
   covey(...args: string[]): Promise<string> {
-    return this.run(process.execPath, resolve('apps/cli/bin/covey.mjs'), ...args);
+    return this.run(USERS_NODE, resolve('apps/cli/bin/covey.mjs'), ...args);
   }
 
   async up(): Promise<void> {

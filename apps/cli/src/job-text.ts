@@ -1,4 +1,5 @@
 import { hasEnded, type Job, type JobSummary } from '@covey/contracts';
+import { COVEY } from './invocation';
 import { commandOutcome } from './live/event-text';
 import { paint } from './output';
 import { oneLine, plain } from './plain-text';
@@ -87,6 +88,6 @@ function nextSteps({ id, status, review, changes }: Job): string[] {
   const width = Math.max(...offered.map(([, command]) => command.length));
   return offered.map(
     ([, command, purpose]) =>
-      `  covey job ${command.padEnd(width)}  ${paint('dim', `# ${purpose}`, process.stdout)}`,
+      `  ${COVEY} job ${command.padEnd(width)}  ${paint('dim', `# ${purpose}`, process.stdout)}`,
   );
 }

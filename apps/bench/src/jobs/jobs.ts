@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Installation } from '../installation';
+import { Installation, USERS_NODE } from '../installation';
 import { elapsed, medians } from '../measure';
 import { figure, type Row } from '../table';
 import { jobStart } from './job-start';
@@ -10,7 +10,7 @@ const IDLE_MS = 30_000;
 async function* commands(covey: Installation): AsyncIterable<Row> {
   const [node, version, list, rest] = await medians(
     21,
-    () => elapsed(() => covey.run(process.execPath, '-e', '0')),
+    () => elapsed(() => covey.run(USERS_NODE, '-e', '0')),
     () => elapsed(() => covey.covey('--version')),
     () => elapsed(() => covey.covey('job', 'list')),
     () => elapsed(() => covey.user.client.listJobs()),

@@ -3,6 +3,7 @@ import { CoveyError, type Session, type TimelineEvent, type UpdateSession } from
 import { awaitMachine } from '../acknowledgement';
 import { connect, type Connection } from '../connection';
 import { addPrompt, readPrompt, type PromptOptions } from '../input';
+import { COVEY } from '../invocation';
 import { chat, driveTurn, sessionHeading } from '../live/chat';
 import { DETACH_OPTION, resultIsOnScreen, type FollowOptions } from '../live/follow-job';
 import { findSession, newest } from '../lookup';
@@ -91,7 +92,7 @@ async function start(
   progress(
     away
       ? `${away} The session starts when it is back.`
-      : `Talk to it with \`covey session attach ${session.id}\`.`,
+      : `Talk to it with \`${COVEY} session attach ${session.id}\`.`,
   );
   report(options, session, session.id);
 }

@@ -11,6 +11,7 @@ import {
   type Rule,
 } from '@covey/contracts';
 import { fieldValue } from '../field-value';
+import { COVEY } from '../invocation';
 import { paint } from '../output';
 import { oneLine, plain } from '../plain-text';
 import { ruleText } from '../wording';
@@ -107,10 +108,11 @@ export class ApprovalDesk {
     note(
       `${paint('yellow', '└')} Waiting for an answer, in the console or from another terminal:`,
       `    ${link}`,
-      [`    covey approval ${verb} ${id}`, ...values.map(({ name }) => `${oneLine(name)}=…`)].join(
-        ' ',
-      ),
-      `    covey approval deny ${id}`,
+      [
+        `    ${COVEY} approval ${verb} ${id}`,
+        ...values.map(({ name }) => `${oneLine(name)}=…`),
+      ].join(' '),
+      `    ${COVEY} approval deny ${id}`,
     );
   }
 

@@ -1,5 +1,6 @@
 import { hasEnded, type Job } from '@covey/contracts';
 import type { Connection } from '../connection';
+import { COVEY } from '../invocation';
 import { jobHeading, jobOutcome } from '../job-text';
 import { progress, report, type JsonOption } from '../output';
 import { plain } from '../plain-text';
@@ -23,7 +24,7 @@ export async function driveJob(
   if (options.detach) {
     const job = await start();
     progress(jobHeading(connection.url, job).join('\n'));
-    progress(`Follow it with \`covey job watch ${job.id}\`.`);
+    progress(`Follow it with \`${COVEY} job watch ${job.id}\`.`);
     return report(options, job, job.id);
   }
   const viewer = new Viewer(connection);

@@ -1,4 +1,5 @@
 import { shellWord } from '@covey/host/machine';
+import { COVEY } from '../invocation';
 import { paint, type Style } from '../output';
 import { facts } from '../table';
 import { DEMO_PROMPT, sampleRepository } from './demo';
@@ -16,9 +17,6 @@ export interface Welcome {
   external: string[];
   warnings: string[];
 }
-
-/** Whoever came by `npm start` or `npx` may have no `covey` on their PATH. */
-const COVEY = process.env.npm_execpath ? 'npx covey' : 'covey';
 
 export function welcomeText(welcome: Welcome, staysInForeground: boolean): string {
   const { url, signInUrl, home, demo, alreadyRunning, folders, external } = welcome;

@@ -174,6 +174,17 @@ describe('a session', () => {
     );
   });
 
+  it('keeps a model that is chosen while it is stopped', async () => {
+    const session = await start();
+    const [, { id: model }] = (await reaches(session, 'idle')).settings.models;
+    await stack.admin.client.stopSession({ id: session.id });
+    await reaches(session, 'stopped');
+
+    const updated = await stack.admin.client.updateSession({ id: session.id, model });
+    expect(updated).toMatchObject({ status: 'stopped', settings: { model } });
+    expect((await play(session, { echo: 'model' })).result).toBe(model);
+  });
+
   it('says that the agent is not installed, or not signed in', async () => {
     await expect(start({ agent: 'qwen' })).rejects.toMatchObject({
       code: 'agent_not_installed',

@@ -103,6 +103,9 @@ export class SessionsService {
       requireOffered(session, 'mode', settings.mode);
       Object.assign(session.config, settings);
       change.audit('session.configure', settings, actor.id);
+      const { permissions, ...choices } = settings;
+      // An agent that runs confirms its settings itself.
+      if (session.settings && session.phase !== 'ready') Object.assign(session.settings, choices);
       updateAgent(change);
     });
   }
