@@ -1,5 +1,14 @@
-import type { JobStatus } from './timeline';
+// Apart from the schemas, so that the CLI and the console can use these without loading zod.
 
-export function hasEnded(status: JobStatus): boolean {
+export const JOB_STATUSES = [
+  'queued',
+  'running',
+  'waiting',
+  'succeeded',
+  'failed',
+  'cancelled',
+] as const;
+
+export function hasEnded(status: (typeof JOB_STATUSES)[number]): boolean {
   return status === 'succeeded' || status === 'failed' || status === 'cancelled';
 }

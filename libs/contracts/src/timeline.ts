@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AnswerValues, ApprovalOutcome, ApprovalRequest } from './approvals';
+import { JOB_STATUSES } from './job-status';
 import { ToolKind } from './permissions';
 import { Failure, Id, Timestamp } from './primitives';
 import { Changes, CommandResult, FileDiff, Output, Workspace } from './work';
@@ -33,14 +34,7 @@ export const TurnFailure = Failure.extend({
 }).meta({ id: 'TurnFailure' });
 export type TurnFailure = z.infer<typeof TurnFailure>;
 
-export const JobStatus = z.enum([
-  'queued',
-  'running',
-  'waiting',
-  'succeeded',
-  'failed',
-  'cancelled',
-]);
+export const JobStatus = z.enum(JOB_STATUSES);
 export type JobStatus = z.infer<typeof JobStatus>;
 
 export const WaitReason = z.enum(['dependencies', 'machine', 'slot', 'person', 'usage_limit']);

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { hasEnded, type Job, type JobStatus } from '@covey/contracts';
+import { JOB_STATUSES, hasEnded, type Job, type JobStatus } from '@covey/contracts';
 import { connect, type Connection } from '../connection';
 import { addPrompt, readPrompt, type PromptOptions } from '../input';
 import { jobDetails, jobState } from '../job-text';
@@ -21,15 +21,6 @@ import { oneLine, toJson, verbatim } from '../plain-text';
 import { reportList } from '../table';
 import { agentLabel, ago, costText, diffstatText, WAITING_FOR } from '../wording';
 
-const STATUSES = [
-  'queued',
-  'running',
-  'waiting',
-  'succeeded',
-  'failed',
-  'cancelled',
-] satisfies JobStatus[];
-
 export function register(program: Command): void {
   const jobs = program.command('job').description('follow, review and manage jobs');
   const onJob = (name: string, description: string): Command =>
@@ -42,7 +33,7 @@ export function register(program: Command): void {
   jobs
     .command('list')
     .description('list jobs, newest first')
-    .addOption(new Option('--status <status>', 'only jobs with this status').choices(STATUSES))
+    .addOption(new Option('--status <status>', 'only jobs with this status').choices(JOB_STATUSES))
     .option('--review', 'only jobs that wait for your review')
     .option(...LIMIT_OPTION)
     .option(...JSON_OPTION)
