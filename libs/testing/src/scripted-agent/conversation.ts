@@ -6,7 +6,8 @@ import type { McpServer, NewSessionRequest } from '@agentclientprotocol/sdk/unst
 import { RpcError } from './rpc';
 import { findScript, type Script, type Step } from './script';
 
-const folder = process.env.COVEY_SCRIPTED_STATE ?? join(tmpdir(), 'covey-scripted');
+const folder =
+  process.env.COVEY_SCRIPTED_STATE ?? join(process.env.HOME ?? tmpdir(), '.covey-scripted');
 
 interface Saved {
   prompts: string[];
