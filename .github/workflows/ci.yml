@@ -30,3 +30,5 @@ jobs:
           node-version: 20
           cache: npm
       - run: .ci/run
+      # Postgres refuses to run as root, and each system has its own way round that.
+      - run: sudo env "PATH=$PATH" "HOME=$HOME" CI=true npm test -- libs/embedded

@@ -1,28 +1,13 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { chown, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { CoveyError } from '@covey/contracts';
 import { freePort, isPortFree, LOOPBACK } from './ports';
 import { installedProgram, openServerFolder } from './server-folder';
 import { EmbeddedServer, type ServerOptions } from './service';
-
-const NOBODY = 65534;
-const isRoot = process.getuid?.() === 0;
-
-/**
- * Postgres refuses to run as root, and no other user can enter root's home. So it runs as `nobody`
- * with the one capability that opens folders. Unlike a user namespace, this works in a container.
- */
-const AS_NOBODY = [
-  `--reuid=${NOBODY}`,
-  `--regid=${NOBODY}`,
-  '--clear-groups',
-  '--securebits=+no_setuid_fixup',
-  '--inh-caps=+dac_override',
-  '--ambient-caps=+dac_override',
-];
+import { dropRoot, type Unprivileged } from './unprivileged';
 
 /** Leaves out the user's `PG*` variables and locale, which would change how it behaves. */
 const ENV = { PATH: '/usr/bin:/bin', LC_ALL: 'C' };
@@ -46,22 +31,18 @@ const SETTINGS = [
  */
 export async function preparePostgres(options: ServerOptions): Promise<EmbeddedServer> {
   const { dir, port = await freePort(), ...service } = options;
-  if (isRoot && process.platform === 'darwin') {
-    throw new CoveyError(
-      'forbidden',
-      'Postgres does not run as root on macOS. Run Covey without sudo, or set DATABASE_URL.',
-    );
-  }
   const password = await openServerFolder(dir);
+  const as = await dropRoot([dir, dirname(installedProgram('postgres'))]);
   const data = join(dir, 'data');
-  if (!existsSync(data)) await createCluster(data, password);
+  if (!existsSync(data)) await createCluster(as, data, password);
   await removeStalePidFile(data);
 
   const settings = [...SETTINGS, `port=${port}`].flatMap((setting) => ['-c', setting]);
   return new EmbeddedServer(`postgresql://covey:${password}@${LOOPBACK}:${port}/covey`, {
     ...service,
     name: 'Postgres',
-    command: commandLine('postgres', '-D', data, ...settings),
+    command: commandLine(as, 'postgres', ['-D', data, ...settings]),
+    user: as.user,
     cwd: dir,
     env: ENV,
     isReady: (output) => output.includes('ready to accept connections'),
@@ -71,18 +52,20 @@ export async function preparePostgres(options: ServerOptions): Promise<EmbeddedS
 }
 
 /** Works in a draft folder, so that an interrupted run leaves nothing that looks finished. */
-async function createCluster(data: string, password: string): Promise<void> {
+async function createCluster(as: Unprivileged, data: string, password: string): Promise<void> {
   const draft = `${data}.new`;
   await rm(draft, { recursive: true, force: true });
   await mkdir(draft, { mode: 0o700 });
-  if (isRoot) await chown(draft, NOBODY, NOBODY);
+  if (as.owner) await chown(draft, as.owner.uid, as.owner.gid);
 
   const locale = ['--encoding=UTF8', '--locale-provider=builtin', '--builtin-locale=C.UTF-8'];
-  await run(commandLine('initdb', '-D', draft, '--username=postgres', '--auth=reject', ...locale));
+  await run(as, 'initdb', ['-D', draft, '--username=postgres', '--auth=reject', ...locale]);
   // The superuser has no password, so nobody can connect as it.
   await writeFile(join(draft, 'pg_hba.conf'), `host all all ${LOOPBACK}/32 scram-sha-256\n`);
   await run(
-    commandLine('postgres', '--single', '-D', draft, '-c', 'exit_on_error=on', 'template1'),
+    as,
+    'postgres',
+    ['--single', '-D', draft, '-c', 'exit_on_error=on', 'template1'],
     `CREATE EXTENSION vector
      CREATE ROLE covey LOGIN CREATEROLE CREATEDB PASSWORD '${password}'
      CREATE DATABASE covey OWNER covey\n`,
@@ -100,13 +83,17 @@ async function removeStalePidFile(data: string): Promise<void> {
   if (!port || (await isPortFree(port))) await rm(file, { force: true });
 }
 
-function commandLine(name: string, ...args: string[]): [string, ...string[]] {
-  const program = installedProgram(name);
-  return isRoot ? ['setpriv', ...AS_NOBODY, program, ...args] : [program, ...args];
+function commandLine(
+  { wrapper }: Unprivileged,
+  name: string,
+  args: string[],
+): [string, ...string[]] {
+  return [...wrapper, installedProgram(name), ...args] as [string, ...string[]];
 }
 
-async function run([program, ...args]: [string, ...string[]], input?: string): Promise<void> {
-  const running = promisify(execFile)(program, args, { env: ENV, cwd: '/' });
+async function run(as: Unprivileged, name: string, args: string[], input?: string): Promise<void> {
+  const [program, ...rest] = commandLine(as, name, args);
+  const running = promisify(execFile)(program, rest, { env: ENV, cwd: '/', ...as.user });
   // A program that ends before it reads its input is reported by its exit code.
   running.child.stdin?.on('error', () => {}).end(input);
   try {

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CoveyError } from '@covey/contracts';
+import type { UserIds } from './unprivileged';
 
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 20_000;
@@ -19,6 +20,7 @@ export interface ServiceSpec extends ServiceOptions {
   command: [string, ...string[]];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  user?: UserIds;
   /** Polled after each start, with the end of the output so far. */
   isReady: (output: string) => boolean | Promise<boolean>;
   stopSignal?: NodeJS.Signals;
@@ -69,10 +71,16 @@ export class Service {
   }
 
   private spawn(): ChildProcess {
-    const { name, command, cwd, env, detached, onOutput } = this.spec;
+    const { name, command, cwd, env, user, detached, onOutput } = this.spec;
     if (this.child) throw new CoveyError('wrong_state', `${name} is already running.`);
     const [program, ...args] = command;
-    const child = spawn(program, args, { cwd, env, detached, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(program, args, {
+      cwd,
+      env,
+      ...user,
+      detached,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     const record = (text: string): void => {
       this.tail = (this.tail + text).slice(-TAIL_LENGTH);
       onOutput?.(text);
