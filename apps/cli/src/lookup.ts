@@ -1,5 +1,6 @@
 import type { Client } from '@covey/client';
 import { CoveyError, type Job, type List, type Session } from '@covey/contracts';
+import { connect, type Connection } from './connection';
 
 const PAGE_SIZE = 500;
 
@@ -81,4 +82,22 @@ export async function newest<Item>(
     next = page.next;
   } while (next && items.length < limit);
   return { items, next };
+}
+
+type Action<Target, Options> = (
+  connection: Connection,
+  target: Target,
+  options: Options,
+) => Promise<void> | void;
+
+/** Makes handlers for commands whose argument names something that `find` looks up. */
+export function actingOn<Target>(
+  find: (client: Client, wanted: string) => Promise<Target>,
+): <Options>(
+  action: Action<Target, Options>,
+) => (wanted: string, options: Options) => Promise<void> {
+  return (action) => async (wanted, options) => {
+    const connection = await connect();
+    await action(connection, await find(connection.client, wanted), options);
+  };
 }

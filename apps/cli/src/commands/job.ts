@@ -14,12 +14,14 @@ import {
 } from '../live/follow-job';
 import { patiently } from '../live/patience';
 import { Viewer } from '../live/viewer';
-import { findJob, newest } from '../lookup';
+import { actingOn, findJob, newest } from '../lookup';
 import { LIMIT_OPTION } from '../options';
 import { JSON_OPTION, print, progress, report, write, type JsonOption } from '../output';
 import { oneLine, toJson, verbatim } from '../plain-text';
 import { reportList } from '../table';
 import { agentLabel, ago, costText, diffstatText, WAITING_FOR } from '../wording';
+
+const withJob = actingOn(findJob);
 
 export function register(program: Command): void {
   const jobs = program.command('job').description('follow, review and manage jobs');
@@ -53,15 +55,6 @@ export function register(program: Command): void {
   onJob('retry', 'try a failed or cancelled job again')
     .option(...DETACH_OPTION)
     .action(withJob(retry));
-}
-
-function withJob<Options>(
-  action: (connection: Connection, job: Job, options: Options) => Promise<void> | void,
-): (wanted: string, options: Options) => Promise<void> {
-  return async (wanted, options) => {
-    const connection = await connect();
-    await action(connection, await findJob(connection.client, wanted), options);
-  };
 }
 
 async function list(

@@ -6,7 +6,7 @@ import { addPrompt, readPrompt, type PromptOptions } from '../input';
 import { COVEY } from '../invocation';
 import { chat, driveTurn, sessionHeading } from '../live/chat';
 import { DETACH_OPTION, resultIsOnScreen, type FollowOptions } from '../live/follow-job';
-import { findSession, newest } from '../lookup';
+import { actingOn, findSession, newest } from '../lookup';
 import { addAgentOptions, given, LIMIT_OPTION, wholeNumber } from '../options';
 import { JSON_OPTION, print, progress, report, type JsonOption } from '../output';
 import {
@@ -20,6 +20,8 @@ import { facts, reportList } from '../table';
 import { agentLabel, ago, consoleLink, costText, localTime, usageText } from '../wording';
 
 const EVENT_PREVIEW = 120;
+
+const withSession = actingOn(findSession);
 
 export function register(program: Command): void {
   const sessions = program.command('session').description('talk with an agent in a folder');
@@ -59,15 +61,6 @@ export function register(program: Command): void {
   addAgentOptions(reporting('set', 'change a session’s settings'))
     .option('--label <label>', 'a name to use in place of the id')
     .action(withSession(set));
-}
-
-function withSession<Options>(
-  action: (connection: Connection, session: Session, options: Options) => Promise<void> | void,
-): (wanted: string, options: Options) => Promise<void> {
-  return async (wanted, options) => {
-    const connection = await connect();
-    await action(connection, await findSession(connection.client, wanted), options);
-  };
 }
 
 async function start(
